@@ -1,0 +1,1 @@
+"""qseg beside its peers. Run `python -m benchmarks [NAME...]` on an otherwise idle machine."""

@@ -1,0 +1,18 @@
+"""Rerun papers on metaheuristic medical image segmentation, and see which numbers hold."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from qseg_bench.errors import ConfigError, DataError, QsegError
+
+if TYPE_CHECKING:
+    from qseg_bench.api import run
+
+__all__ = ["ConfigError", "DataError", "QsegError", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line starts at once.
+    if name in __all__:
+        return getattr(import_module("qseg_bench.api"), name)
+    raise AttributeError(f"module 'qseg_bench' has no attribute '{name}'")

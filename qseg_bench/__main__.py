@@ -1,0 +1,3 @@
+from qseg_bench.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Statistics, published claims and the regression check."""

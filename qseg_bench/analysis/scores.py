@@ -1,0 +1,46 @@
+"""Scores averaged over repeats, and picked out by grid point."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from qseg_bench.experiment.run_folder import Run
+
+
+def case_means(run: Run) -> pd.DataFrame:
+    """One row a case, method and grid point: the mean of its repeats that did not fail."""
+    labels = ["case", "patient", *run.attributes, "method", *run.grid]
+    values = run.rows[[*run.metrics, "seconds", "evaluations"]].where(run.rows["status"] == "ok")
+    groups = values.groupby([run.rows[name] for name in labels], dropna=False, sort=False)
+    return groups.mean().reset_index()
+
+
+def keep(frame: pd.DataFrame, where: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
+    """The rows with the wanted values. A method that is not on a grid belongs to all its points."""
+    for name, wanted in where.items():
+        if name in frame:
+            frame = frame[frame[name].isin(wanted) | frame[name].isna()]
+    return frame
+
+
+def grid_points(frame: pd.DataFrame, grid: Sequence[str]) -> list[dict[str, Any]]:
+    """The points that methods are compared at: those that no fuller point includes."""
+    labels = frame[list(grid)].drop_duplicates().astype(object).to_dict("records") or [{}]
+    points = [{k: v for k, v in label.items() if not pd.isna(v)} for label in labels]
+    while extended := [
+        a | b
+        for a in points
+        for b in points
+        if all(a[k] == b[k] for k in a.keys() & b.keys()) and a | b not in points
+    ]:
+        points += [dict(each) for each in dict.fromkeys(tuple(sorted(p.items())) for p in extended)]
+    return [p for p in points if not any(p.items() < other.items() for other in points)]
+
+
+def at_point(frame: pd.DataFrame, point: Mapping[str, Any]) -> pd.DataFrame:
+    return keep(frame, {name: [value] for name, value in point.items()})
+
+
+def point_name(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in point.items())

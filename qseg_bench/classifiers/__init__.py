@@ -1,0 +1,1 @@
+"""Classifiers of whole images, and the splits that they are fitted and tested on."""

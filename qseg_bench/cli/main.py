@@ -1,0 +1,50 @@
+"""The `qseg` command. Commands import what they need when called, so that help comes at once."""
+
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from qseg_bench.cli import data, listing, running
+from qseg_bench.errors import QsegError
+
+app = typer.Typer(
+    help="Rerun papers on metaheuristic medical image segmentation, and see which numbers hold.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(running.run)
+app.command("list")(listing.list_names)
+app.add_typer(data.app, name="data")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"qseg {version('qseg-bench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="qseg")
+    except QsegError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except (OSError, sqlite3.Error) as error:  # a full disk, or a folder that may not be written
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

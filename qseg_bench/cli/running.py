@@ -1,0 +1,80 @@
+"""qseg run"""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from qseg_bench.errors import ConfigError
+
+
+def _changes(assignments: list[str]) -> dict[str, Any]:
+    from qseg_bench.experiment import yaml_text
+
+    changes = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not (key and equals):
+            raise ConfigError(f"--set {assignment}: write it as key=value")
+        changes[key.strip()] = yaml_text.parse(value, f"--set {key}")
+    return changes
+
+
+def run(
+    config: Annotated[str, Argument(help="A YAML file, or the name of a shipped config.")],
+    data: Annotated[Path | None, Option(metavar="DIR", help="The dataset's folder.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder; results/runs/<name> if not given.")
+    ] = None,
+    repeats: Annotated[int | None, Option(metavar="N", help="Repeats of each method.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The base seed.")] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Workers; all cores if not given.")
+    ] = None,
+    methods: Annotated[str, Option(metavar="A,B", help="Run only these methods.")] = "",
+    limit: Annotated[int | None, Option(metavar="N", help="Run only the first N cases.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change the config, as in shared.budget=500."),
+    ] = None,
+    phantom: Annotated[bool, Option("--phantom", help="Run on generated images, offline.")] = False,
+    save_masks: Annotated[bool, Option("--save-masks", help="Save repeat 0's masks.")] = False,
+    no_report: Annotated[bool, Option("--no-report", help="Skip report.html and figures.")] = False,
+) -> None:
+    """Run an experiment and write its tables. A rerun computes only what is new."""
+    from qseg_bench import api
+    from qseg_bench.cli.show import show
+    from qseg_bench.cli.terminal import progress_bar
+    from qseg_bench.experiment.plan import Options
+    from qseg_bench.report.declared import summary_table
+
+    options = Options(
+        config=config,
+        data=data,
+        out=out,
+        repeats=repeats,
+        seed=seed,
+        jobs=jobs,
+        methods=[name for name in methods.split(",") if name.strip()],
+        limit=limit,
+        set=_changes(assignments or []),
+        phantom=phantom,
+        save_masks=save_masks,
+    )
+    with progress_bar("Running") as progress:
+        finished = api.execute(options, not no_report, progress)
+    if finished.data["cases"]:
+        show(summary_table(finished))
+        computed, total = finished.record["work"]["computed"], len(finished.rows)
+        print(
+            f"{computed:,} runs computed, {total - computed:,} reused. Results: {finished.folder}"
+        )
+    api.raise_data_errors(finished)
+    if finished.failures:
+        first = finished.rows[finished.rows["status"] != "ok"].iloc[0]
+        where = f"{first['method']} on {first['case']}"
+        print(
+            f"Error: {finished.failures:,} runs failed; {where}: {first['error']}", file=sys.stderr
+        )
+        raise Exit(1)

@@ -1,0 +1,1 @@
+"""Clustering of grey levels, on their histogram."""

@@ -1,0 +1,70 @@
+"""What a clustering step gives: centres, and the partition of the grey levels that they make."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qseg_bench.compiled import kernel
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.scan import LevelMask
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The clusters that have pixels, darkest first. Cluster k is bins edges[k] to edges[k + 1]."""
+
+    histogram: Histogram
+    edges: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+    def mask(self, cluster: int) -> LevelMask:
+        chosen = np.zeros(self.histogram.values.size, bool)
+        chosen[self.edges[cluster] : self.edges[cluster + 1]] = True
+        return LevelMask(self.histogram, chosen)
+
+    def labels(self, view: Any = ...) -> np.ndarray:
+        """Each pixel's cluster, counted from 1; 0 outside the region."""
+        numbers = np.arange(1, len(self) + 1, dtype=np.uint8)
+        return self.histogram.paint(np.repeat(numbers, np.diff(self.edges)), view)
+
+
+@kernel
+def _assign(
+    values: np.ndarray, weights: np.ndarray, centres: np.ndarray, ends: np.ndarray
+) -> float:
+    error, level = 0.0, 0
+    for k in range(centres.size):
+        following = centres[k + 1] if k + 1 < centres.size else np.inf
+        # Centres that coincide are one cluster: the last of them takes its levels.
+        border = (centres[k] + following) / 2 if following > centres[k] else -np.inf
+        while level < values.size and values[level] <= border:
+            error += weights[level] * (values[level] - centres[k]) ** 2
+            level += 1
+        ends[k] = level
+    return error
+
+
+class Clustering:
+    """Centres, ascending. A level halfway between two belongs to the darker."""
+
+    def __init__(
+        self,
+        histogram: Histogram,
+        centres: np.ndarray,
+        trace: np.ndarray | None = None,
+        fitness: float | None = None,
+    ) -> None:
+        self.histogram = histogram
+        self.centres = np.sort(centres)
+        self.trace = trace  # the best cost after each evaluation, if there was a search
+        self._ends = np.empty(centres.size, np.int64)
+        self.squared_error = _assign(histogram.values, histogram.weights, self.centres, self._ends)
+        self.fitness = self.squared_error if fitness is None else fitness
+
+    @cached_property
+    def partition(self) -> Partition:
+        return Partition(self.histogram, tuple(sorted({0, *self._ends.tolist()})))

@@ -1,0 +1,69 @@
+"""How qseg compiles with numba, and how it keeps compiling out of its timings."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from qseg_bench.sources import cache_folder, kernel_hash
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Reference counting costs more than a cheap objective does, so helpers go without it.
+HELPER_OPTIONS = {**_OPTIONS, "_nrt": False, "forceinline": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the machine code on disk.
+
+    Numba's own cache misses an edit to a helper in another file, so the folder is named
+    after a hash of all the sources that the kernel could depend on.
+    """
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder() / "compiled" / kernel_hash(function.__module__))
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def helper(function: Function) -> Function:
+    """A function that kernels inline and Python can call. It may not allocate arrays."""
+    return register_jitable(**HELPER_OPTIONS)(function)
+
+
+def allocating_helper(function: Function) -> Function:
+    """A function that kernels and Python can both call, and that may allocate arrays."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+class _CompileTimer(event.Listener):
+    """Adds up the time in numba's compiler lock, which covers loading from disk too."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._depth = 0
+        self._entered = 0.0
+
+    def on_start(self, _: object) -> None:
+        if self._depth == 0:
+            self._entered = time.perf_counter()
+        self._depth += 1
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self.seconds += time.perf_counter() - self._entered
+
+
+compile_timer = _CompileTimer()
+event.register("numba:compiler_lock", compile_timer)
+
+
+def working_clock() -> float:
+    """A clock, in seconds, that stands still while numba compiles or loads a kernel."""
+    return time.perf_counter() - compile_timer.seconds

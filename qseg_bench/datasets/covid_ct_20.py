@@ -1,0 +1,124 @@
+"""COVID-19 CT Lung and Infection Segmentation Dataset. Ma et al., doi:10.5281/zenodo.3757476."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from qseg_bench.datasets.cases import Case, Collection, Dataset, Download
+from qseg_bench.datasets.chest_phantom import Target, slice_phantom, volume_phantom
+from qseg_bench.datasets.files import is_nifti, stem, walk
+from qseg_bench.datasets.nifti import read_grid
+from qseg_bench.datasets.reader import read_nifti, read_slice
+from qseg_bench.errors import ConfigError, DataError, unknown_name
+from qseg_bench.settings import Count
+
+__all__ = ["covid_ct_20"]
+
+ADDRESS = "https://zenodo.org/records/3757476/files/"
+IMAGES = "COVID-19-CT-Seg_20cases"
+MASKS = {"infection": "Infection_Mask", "lung": "Lung_Mask", "both": "Lung_and_Infection_Mask"}
+SHA256 = {
+    IMAGES: "a5060480eff9315b069b086312dac4872777901fb80d268a5a83edd9f4e7b440",
+    "Infection_Mask": "87901c73fdd2230260e61d2dbc57bf56026efc28264006b8ea2bf411453c1694",
+    "Lung_Mask": "f060b0d0299939a6d95ddefdbfa281de1a779c4d230a5adbd32414711d6d8187",
+    "Lung_and_Infection_Mask": "34f5a573cb8fb53cb15abe81868395d9addf436854826a6fd6e70c2b294f19c3",
+}
+_KAGGLE_ADDITIONS = re.compile(r"org_(covid-19-pneumonia-)?|-dcm$")
+_PHANTOM_SLICES = 24
+
+
+def _volumes(folder: Path, *folder_names: str) -> dict[str, Path]:
+    wanted = {name.lower() for name in folder_names}
+    return {
+        _KAGGLE_ADDITIONS.sub("", stem(path).lower()): path
+        for path in walk(folder)
+        if is_nifti(path) and path.parent.name.lower() in wanted
+    }
+
+
+def _volume_name(key: int | str) -> str:
+    return f"coronacases_{int(key):03d}" if str(key).isdigit() else str(key).lower()
+
+
+def _patient(volume: str) -> str:
+    """Radiopaedia's volumes are named radiopaedia_<patient>_<study>_<series>."""
+    return "_".join(volume.split("_")[:2])
+
+
+@dataclass(frozen=True, kw_only=True)
+class CovidCt20(Dataset):
+    """Twenty COVID-19 chest CT volumes with lung and infection masks (Ma et al.)."""
+
+    layout = (
+        f"{IMAGES}/ and {MASKS['infection']}/ (or the other mask folders), each an official zip "
+        "unpacked, or Kaggle's ct_scans/ and infection_mask/"
+    )
+
+    slices: dict[Count | str, list[Count] | Literal["all"]] | None = None
+    volumes: list[Count | str] | None = None
+    target: Target = "infection"
+
+    def __post_init__(self) -> None:
+        if self.slices is not None and self.volumes is not None:
+            raise ConfigError("give 'slices' or 'volumes', not both")
+
+    def downloads(self) -> list[Download]:
+        return [
+            Download(f"{name}.zip", f"{ADDRESS}{name}.zip", f"sha256:{SHA256[name]}")
+            for name in (IMAGES, MASKS[self.target])
+        ]
+
+    def is_in(self, folder: Path) -> bool:
+        return bool(_volumes(folder, IMAGES, "ct_scans") and _volumes(folder, MASKS[self.target]))
+
+    def cases(self, folder: Path) -> Collection:
+        images, masks = _volumes(folder, IMAGES, "ct_scans"), _volumes(folder, MASKS[self.target])
+
+        def files(volume: str) -> tuple[Path, Path]:
+            if volume not in images and not volume.startswith("coronacases_"):
+                raise DataError(f"{folder}: {unknown_name('volume', volume, images)}")
+            return (
+                images.get(volume, next(iter(images.values())).with_name(f"{volume}.nii.gz")),
+                masks.get(volume, next(iter(masks.values())).with_name(f"{volume}.nii.gz")),
+            )
+
+        if self.slices is None:
+            volumes = map(_volume_name, self.volumes or images)
+            cases = [
+                Case(v, _patient(v), partial(read_nifti, *files(v), None, True)) for v in volumes
+            ]
+            return Collection(cases, 20, "volumes")
+        cases = []
+        for key, numbers in self.slices.items():
+            volume = _volume_name(key)
+            count = read_grid(files(volume)[0]).shape[2] if numbers == "all" else 0
+            for number, attributes in _numbered(numbers, count):
+                read = partial(read_slice, *files(volume), None, number)
+                cases.append(Case(f"{volume}_{number:03d}", _patient(volume), read, attributes))
+        return Collection(cases, len(cases), "chosen slices")
+
+    def phantoms(self) -> Collection:
+        cases = []
+        for patient, key in enumerate(self.slices or self.volumes or range(4), 1):
+            name = f"phantom_{patient:03d}"
+            if self.slices is None:
+                cases.append(Case(name, name, partial(volume_phantom, patient, self.target)))
+                continue
+            for number, attributes in _numbered(self.slices[key], _PHANTOM_SLICES):
+                read = partial(slice_phantom, patient, number % 256 / 256, self.target)
+                cases.append(Case(f"{name}_{number:03d}", name, read, attributes))
+        return Collection(cases, len(cases), "volumes" if self.slices is None else "slices")
+
+
+def _numbered(
+    numbers: list[int] | Literal["all"], count: int
+) -> Iterator[tuple[int, dict[str, str | int]]]:
+    """A slice's `set` is its place in its volume's list, as in the FFQOAK paper's four sets."""
+    for place, number in enumerate(range(1, count + 1) if numbers == "all" else numbers, 1):
+        yield number, {"set": place, "slice": number}
+
+
+covid_ct_20 = CovidCt20

@@ -1,0 +1,63 @@
+"""MedSeg's 100 COVID-19 CT slices. doi:10.6084/m9.figshare.13521488."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from qseg_bench.datasets.cases import Case, Collection, Dataset, Download
+from qseg_bench.datasets.chest_phantom import slice_phantom
+from qseg_bench.datasets.files import is_nifti, stem, walk
+from qseg_bench.datasets.nifti import read_grid
+from qseg_bench.datasets.reader import read_slice
+from qseg_bench.settings import Count
+
+__all__ = ["medseg"]
+
+ADDRESS = "https://ndownloader.figshare.com/files/"
+_LABELS = {"infection": (1, 2), "ground_glass": (1,), "consolidation": (2,), "effusion": (3,)}
+_PHANTOMS = 16
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {stem(path).lower(): path for path in walk(folder, depth=2) if is_nifti(path)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MedSeg(Dataset):
+    """A hundred COVID-19 CT slices with a radiologist's lesion masks; patients are unknown."""
+
+    layout = "tr_im.nii.gz and tr_mask.nii.gz"
+
+    slices: list[Count] | None = None
+    target: Literal["infection", "ground_glass", "consolidation", "effusion"] = "infection"
+
+    def downloads(self) -> list[Download]:
+        return [
+            Download("tr_im.nii.gz", ADDRESS + "25953977", "md5:54f82e3a9ac01bf6cc2300ca53d820ae"),
+            Download(
+                "tr_mask.nii.gz", ADDRESS + "25953980", "md5:d11996de45d06d332658115d8b3cf6fc"
+            ),
+        ]
+
+    def is_in(self, folder: Path) -> bool:
+        return {"tr_im", "tr_mask"} <= _files(folder).keys()
+
+    def cases(self, folder: Path) -> Collection:
+        files = _files(folder)
+        read = partial(read_slice, files["tr_im"], files["tr_mask"], _LABELS[self.target])
+        numbers = self.slices or range(1, read_grid(files["tr_im"]).shape[2] + 1)
+        cases = [Case(f"medseg_{n:03d}", None, partial(read, n), {"slice": n}) for n in numbers]
+        return Collection(cases, 100, "slices")
+
+    def phantoms(self) -> Collection:
+        cases = [
+            Case(
+                f"phantom_{n:03d}", None, partial(slice_phantom, n, 0.5, "infection"), {"slice": n}
+            )
+            for n in self.slices or range(1, _PHANTOMS + 1)
+        ]
+        return Collection(cases, len(cases), "slices")
+
+
+medseg = MedSeg

@@ -1,0 +1,150 @@
+"""NIfTI volumes, turned to one orientation and read a slice at a time into the narrowest type."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import nibabel
+import numpy as np
+from isal import igzip
+from nibabel import affines, orientations
+
+from qseg_bench.datasets.files import check_size, reading
+from qseg_bench.datasets.pictures import PictureGrid
+from qseg_bench.errors import DataError
+
+# Slices run upward, rows toward the back, columns toward the patient's left.
+_VIEWED = orientations.axcodes2ornt("SPL")
+_MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
+
+
+@dataclass(frozen=True, eq=False)
+class NiftiGrid:
+    """A file's voxel grid, and the turn between its axes and a scan's."""
+
+    header: Any
+    shape: tuple[int, ...]  # as stored, with three axes
+    affine: np.ndarray
+    turn: np.ndarray
+
+    def as_stored(self, viewed: np.ndarray) -> np.ndarray:
+        """A view, in the file's axes, of an array in a scan's."""
+        flips = tuple(slice(None, None, int(step)) for step in self.turn[:, 1])
+        return viewed.transpose(self.turn[:, 0].astype(int))[flips]
+
+    def _in_viewed_order(self, per_axis: Any) -> tuple[Any, ...]:
+        return tuple(per_axis[axis] for axis in np.argsort(self.turn[:, 0]))
+
+    @property
+    def viewed_shape(self) -> tuple[int, ...]:
+        return self._in_viewed_order(self.shape)
+
+    @property
+    def viewed_affine(self) -> np.ndarray:
+        return self.affine @ orientations.inv_ornt_aff(self.turn, self.shape)
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        unit = _MILLIMETRES.get(self.header.get_xyzt_units()[0], 1.0)
+        return self._in_viewed_order((unit * affines.voxel_sizes(self.affine)).tolist())
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether the header says where the voxels lie."""
+        return bool(self.header["sform_code"] or self.header["qform_code"])
+
+    @property
+    def slice_axis(self) -> int:
+        """The scan's axis along which the file counts its slices."""
+        return int(self.turn[2, 0])
+
+    def encode(self, labels: np.ndarray) -> tuple[str, bytes]:
+        stored = self.as_stored(labels.view(np.uint8).reshape(self.viewed_shape))
+        image = nibabel.Nifti1Image(stored.reshape(self.header.get_data_shape()), self.affine)
+        image.header.set_xyzt_units(*self.header.get_xyzt_units())
+        return ".nii.gz", igzip.compress(image.to_bytes(), mtime=0)
+
+
+@dataclass(frozen=True)
+class SliceGrid:
+    """One slice of a volume. Its mask is a PNG whose array lies as `volume[:, :, k]` does."""
+
+    volume: NiftiGrid
+
+    def encode(self, labels: np.ndarray) -> tuple[str, bytes]:
+        stored = self.volume.as_stored(np.expand_dims(labels, self.volume.slice_axis))
+        return PictureGrid().encode(stored[:, :, 0])
+
+
+def read_grid(path: Path) -> NiftiGrid:
+    with reading(path):
+        image = nibabel.load(path)
+        if math.prod(image.shape[3:]) != 1:
+            raise DataError(f"{path}: is a {len(image.shape)}-D series; save one volume a file")
+        check_size(path, math.prod(image.shape))
+        turn = orientations.ornt_transform(orientations.io_orientation(image.affine), _VIEWED)
+        return NiftiGrid(image.header, (*image.shape, 1, 1)[:3], image.affine, turn)
+
+
+def _stored_slices(path: Path, grid: NiftiGrid) -> Iterator[np.ndarray]:
+    proxy = nibabel.load(path).dataobj
+    size = grid.shape[0] * grid.shape[1] * proxy.dtype.itemsize
+    with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        file.read(proxy.offset)
+        for _ in range(grid.shape[2]):
+            if len(content := file.read(size)) < size:
+                raise EOFError
+            values = np.frombuffer(content, proxy.dtype).reshape(grid.shape[:2], order="F")
+            if (proxy.slope, proxy.inter) != (1, 0):
+                values = values * np.float64(proxy.slope) + proxy.inter
+            if values.dtype.kind == "f" and not np.isfinite(values).all():
+                raise DataError(f"{path}: has NaN or infinite voxels")
+            yield values
+        file.read()  # gzip checks its checksum at the end
+
+
+def _narrowest(values: np.ndarray) -> np.dtype:
+    if values.dtype.kind in "iu" and values.itemsize <= 2:
+        return values.dtype.newbyteorder("=")
+    whole = np.abs(values).max() < 2**15 and np.array_equal(values, np.rint(values))
+    return np.dtype(np.int16 if whole else np.float32)
+
+
+def read_volume(path: Path, grid: NiftiGrid) -> np.ndarray:
+    volume = np.empty(0, np.uint8)
+    with reading(path):
+        for k, values in enumerate(_stored_slices(path, grid)):
+            if k == 0:
+                volume = np.zeros(grid.viewed_shape, _narrowest(values))
+            elif volume.dtype != np.float32 and volume.dtype != _narrowest(values):
+                volume = volume.astype(np.float32)
+            grid.as_stored(volume)[:, :, k] = values
+    return volume
+
+
+def read_labels(path: Path, grid: NiftiGrid) -> np.ndarray:
+    labels = np.empty(grid.viewed_shape, np.uint8)
+    with reading(path):
+        for k, values in enumerate(_stored_slices(path, grid)):
+            whole = np.rint(values) if values.dtype.kind == "f" else values
+            grid.as_stored(labels)[:, :, k] = whole.clip(0, 255)
+    return labels
+
+
+def mask_grid(path: Path, image: NiftiGrid, voxel_aligned: bool) -> NiftiGrid:
+    """The grid on which to read a mask so that it lies on the image.
+
+    A published dataset's masks are `voxel_aligned`, whatever their headers say.
+    """
+    mask = read_grid(path)
+    if voxel_aligned or not (mask.is_placed and image.is_placed):
+        mask = replace(mask, affine=image.affine, turn=image.turn)
+    if mask.viewed_shape != image.viewed_shape:
+        raise DataError(f"{path}: the mask is {mask.shape}, but its image is {image.shape}")
+    corners = np.array(list(np.ndindex(2, 2, 2))) * mask.viewed_shape
+    shift = affines.apply_affine(np.linalg.inv(image.viewed_affine) @ mask.viewed_affine, corners)
+    if np.abs(shift - corners).max() > 0.1:
+        raise DataError(f"{path}: the mask has another origin or spacing than its image")
+    return mask

@@ -1,0 +1,24 @@
+"""Errors that are the user's to fix: the command line prints them and exits with status 2."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class QsegError(Exception):
+    """Bad usage, config or data."""
+
+
+class ConfigError(QsegError):
+    """A config or an option cannot be used."""
+
+
+class DataError(QsegError):
+    """A dataset, an image or a run folder is missing or cannot be read."""
+
+
+def unknown_name(what: str, name: object, valid: Iterable[str]) -> str:
+    """A message that names the nearest valid name, or all of them if none is near."""
+    names = sorted(valid)
+    if nearest := get_close_matches(str(name), names, n=1):
+        return f"unknown {what} '{name}'; did you mean '{nearest[0]}'?"
+    return f"unknown {what} '{name}'; valid here: {', '.join(names) or 'none'}"

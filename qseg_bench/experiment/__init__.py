@@ -1,0 +1,1 @@
+"""From a config to stored rows: plan, workers, store, run folder."""

@@ -1,0 +1,82 @@
+"""Writing into a run folder: one writer at a time, whole files, and only qseg's own."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+
+from qseg_bench.errors import ConfigError
+
+PRIVATE = ".qseg"
+_OUR_FILES = ("run.json", "runs.csv", "traces.npz", "previews.zip", "report.html")
+_OUR_FOLDERS = ("tables", "figures", "masks")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class FolderWriter:
+    """Files are written in named groups; writing a group removes what it no longer has."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._list = folder / PRIVATE / "written.txt"
+
+    def _written(self) -> list[list[str]]:
+        lines = self._list.read_text().split("\n") if self._list.exists() else []
+        return [json.loads(line) for line in lines if line.endswith("]")]
+
+    def remove(self, *groups: str) -> None:
+        entries, root = self._written(), self.folder.resolve()
+        for group, name in entries:
+            if group in groups and (path := root / name).parent.resolve().is_relative_to(root):
+                path.unlink(missing_ok=True)
+                for parent in path.parents:
+                    if parent == root or not parent.is_dir() or any(parent.iterdir()):
+                        break
+                    parent.rmdir()
+        kept = "".join(json.dumps(entry) + "\n" for entry in entries if entry[0] not in groups)
+        write_whole(self._list, kept.encode())
+
+    def write(self, group: str, files: Iterable[tuple[str, bytes]]) -> None:
+        self.remove(group)
+        with self._list.open("a") as written:
+            for name, content in files:
+                print(json.dumps([group, name]), file=written, flush=True)
+                write_whole(self.folder / name, content)
+
+
+def _is_run_folder(folder: Path) -> bool:
+    """A copied run folder may have lost its hidden part."""
+    record = folder / "run.json"
+    return (folder / PRIVATE).is_dir() or (record.is_file() and b'"qseg"' in record.read_bytes())
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[FolderWriter]:
+    if folder.exists() and not folder.is_dir():
+        raise ConfigError(f"{folder}: is a file; choose another --out")
+    if not _is_run_folder(folder):
+        for name in _OUR_FILES + _OUR_FOLDERS:
+            if (folder / name).exists():
+                raise ConfigError(f"{folder / name}: qseg did not write this; choose another --out")
+    (folder / PRIVATE).mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / PRIVATE / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ConfigError(f"{folder}: another qseg is writing to this folder") from None
+    try:
+        yield FolderWriter(folder)
+    finally:
+        lock.release()

@@ -1,0 +1,155 @@
+"""From a config and options to the list of cases and variants that a run computes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from qseg_bench import registry
+from qseg_bench.datasets.cases import Collection, Dataset
+from qseg_bench.datasets.locate import dataset_folder, ensure_present
+from qseg_bench.errors import ConfigError, DataError
+from qseg_bench.experiment import yaml_text
+from qseg_bench.experiment.binding import Binder
+from qseg_bench.experiment.config_file import beside, find_config, load_config
+from qseg_bench.experiment.pipeline import Variant, build_variants, metric_inputs
+from qseg_bench.experiment.published import read_published
+from qseg_bench.experiment.run_folder import IDENTITY, OUTCOME
+from qseg_bench.experiment.schema import Claims, Config, check_names, validated
+from qseg_bench.registry import Choice
+
+MOST_RUNS = 20_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of `qseg run`."""
+
+    config: str | Path
+    data: Path | None = None
+    out: Path | None = None
+    repeats: int | None = None
+    seed: int | None = None
+    jobs: int | None = None
+    methods: Sequence[str] = ()
+    limit: int | None = None
+    set: Mapping[str, Any] = field(default_factory=dict)
+    phantom: bool = False
+    save_masks: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("repeats", "jobs", "limit"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ConfigError(f"--{name} should be at least 1, not {value}")
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options
+    config: Config
+    dataset: Choice
+    collection: Collection
+    variants: list[Variant]
+    attributes: list[str]
+    published: dict[str, Any]  # the papers' tables, by the name of ours
+    claims: Claims | None
+
+    @property
+    def grid(self) -> list[str]:
+        return _grid_names(self.variants)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def bind_dataset(written: Mapping[str, Any]) -> tuple[Choice, Dataset]:
+    settings = {key: value for key, value in written.items() if key not in ("name", "path")}
+    if "name" not in written:
+        check_names("key", [k for k in settings if k.startswith("n")], ["name"], "dataset")
+        raise ConfigError("dataset.name: is required")
+    name = str(written["name"]).lower()
+    check_names("dataset", [name], registry.names("dataset"), "dataset.name")
+    choice = Binder({}, None).bind_settings("dataset", name, settings, "dataset")
+    return choice, choice.component(**choice.settings)
+
+
+def _grid_names(variants: Sequence[Variant]) -> list[str]:
+    return sorted({name for variant in variants for name in variant.point})
+
+
+def _check_tables(config: Config, columns: list[str]) -> None:
+    for name, table in config.tables.items():
+        place = f"tables.{name}"
+        check_names("metric", table.metric, [*config.metrics, "seconds", "evaluations"], place)
+        check_names("method", table.methods, config.methods, place)
+        check_names("column", table.where, columns, place, "where")
+        headings = [*table.rows, *table.columns]
+        check_names("column", headings, [*columns, "metric", "statistic"], place)
+        if len(set(headings)) < len(headings):
+            raise ConfigError(f"{place}: a name is used twice in 'rows' and 'columns'")
+
+
+def _check_cases(collection: Collection, config: Config, variants: list[Variant]) -> None:
+    names = Counter(case.name.casefold() for case in collection.cases)
+    if not names:
+        raise ConfigError("dataset: these settings leave no case")
+    if (most := names.most_common(1)[0])[1] > 1:
+        raise ConfigError(f"dataset: case '{most[0]}' is listed twice")
+    if (runs := len(names) * len(variants) * config.repeats) > MOST_RUNS:
+        raise ConfigError(f"asks for {runs:,} runs; the limit is {MOST_RUNS:,}")
+    readers = [m for m in config.metrics if "truth" in metric_inputs(m)]
+    readers += [s.choice.name for v in variants for s in v.steps if "truth" in s.inputs]
+    if readers and not collection.has_truth:
+        needing = ", ".join(dict.fromkeys(readers))
+        raise DataError(f"the dataset has no masks; add them, or leave out {needing}")
+
+
+def _collect(
+    options: Options, path: Path, config: Config, name: str, dataset: Dataset
+) -> Collection:
+    if options.phantom:
+        return dataset.phantoms()
+    in_config = config.dataset.get("path")
+    chosen = options.data or (
+        path.parent / Path(str(in_config)).expanduser() if in_config else None
+    )
+    folder = dataset_folder(name, chosen)
+    ensure_present(name, dataset, folder)
+    return dataset.cases(folder)
+
+
+def make_plan(options: Options) -> Plan:
+    path = find_config(options.config)
+    direct = {"repeats": options.repeats, "seed": options.seed}
+    config = load_config(
+        path, {**options.set, **{k: v for k, v in direct.items() if v is not None}}
+    )
+    selected = [name.strip().lower() for name in options.methods] or list(config.methods)
+    check_names("method", selected, config.methods, "--methods")
+    with _naming(path):
+        choice, dataset = bind_dataset(config.dataset)
+        variants = build_variants(config)
+        # Phantoms have the real cases' columns, so a typo is caught before any download.
+        attributes = list(dict.fromkeys(a for c in dataset.phantoms().cases for a in c.attributes))
+        grid = _grid_names(variants)
+        if taken := {*grid} & {*IDENTITY, *OUTCOME, *attributes, *config.metrics}:
+            raise ConfigError(f"'{taken.pop()}' cannot be a grid: a column has that name")
+        _check_tables(config, ["case", "patient", "method", *attributes, *grid])
+        tables = {n: beside(path, t.published) for n, t in config.tables.items() if t.published}
+        claims_file = beside(path, config.claims) if config.claims else None
+    published = {name: read_published(file) for name, file in tables.items()}
+    claims = validated(Claims, yaml_text.read(claims_file), claims_file) if claims_file else None
+
+    variants = [variant for variant in variants if variant.method in selected]
+    collection = _collect(options, path, config, choice.name, dataset)
+    collection = collection._replace(cases=collection.cases[: options.limit])
+    with _naming(path):
+        _check_cases(collection, config, variants)
+    return Plan(options, config, choice, collection, variants, attributes, published, claims)

@@ -1,0 +1,40 @@
+"""Small pictures of a case and its predictions, so that a report can be rebuilt without data."""
+
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from qseg_bench.imaging.filters import to_bytes
+from qseg_bench.imaging.scan import Scan
+
+_LONGEST_SIDE = 256
+_LUNG_WINDOW = (-1250, 250)
+
+
+def shown_part(scan: Scan, truth: np.ndarray | None) -> tuple[Any, ...]:
+    """An index that thins the image; of a volume, it takes the slice with the most truth."""
+    thinned = (slice(None, None, -(-max(scan.image.shape[-2:]) // _LONGEST_SIDE)),) * 2
+    if scan.image.ndim == 2:
+        return thinned
+    areas = [] if truth is None else [np.count_nonzero(plane) for plane in truth]
+    return (int(np.argmax(areas)) if any(areas) else len(scan.image) // 2, *thinned)
+
+
+def _encode(pixels: np.ndarray, kind: str, **options: int) -> bytes:
+    content = io.BytesIO()
+    Image.fromarray(np.ascontiguousarray(pixels)).save(content, kind, **options)
+    return content.getvalue()
+
+
+def image_preview(scan: Scan, part: tuple[Any, ...]) -> bytes:
+    pixels = scan.image[part]
+    if pixels.dtype != np.uint8:
+        limits = _LUNG_WINDOW if scan.hounsfield else np.percentile(pixels, [0, 99.8])
+        pixels = to_bytes(pixels, *limits)
+    return _encode(pixels, "JPEG", quality=85)
+
+
+def labels_preview(labels: np.ndarray) -> bytes:
+    return _encode(labels, "PNG", compress_level=1)

@@ -1,0 +1,128 @@
+"""run.json: what was run, on which data, with which software, on what machine."""
+
+import hashlib
+import json
+import os
+import platform
+import shlex
+import subprocess
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from qseg_bench import registry
+from qseg_bench.experiment.binding import plain
+from qseg_bench.experiment.plan import Options, Plan
+from qseg_bench.experiment.run_folder import FORMAT
+from qseg_bench.experiment.store import library_versions
+from qseg_bench.sources import PACKAGE, source_hash
+
+
+def _git_commit() -> str | None:
+    """Of qseg itself: from its checkout, or from pip's record of an install from git."""
+    if (PACKAGE.parent / ".git").exists():
+        command = [
+            "git",
+            "-C",
+            str(PACKAGE),
+            "describe",
+            "--always",
+            "--dirty",
+            "--abbrev=40",
+            "--exclude=*",
+        ]
+        try:
+            return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
+        except OSError:
+            return None
+    origin = json.loads(metadata.distribution("qseg-bench").read_text("direct_url.json") or "{}")
+    return origin.get("vcs_info", {}).get("commit_id")
+
+
+def hardware() -> dict[str, Any]:
+    description = Path("/proc/cpuinfo")
+    lines = description.read_text().splitlines() if description.exists() else []
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return {
+        "processor": next(models, platform.machine()),
+        "cores": os.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+def _command(options: Options) -> str:
+    words = ["qseg", "run", str(options.config)]
+    for name in ("data", "repeats", "seed", "limit"):
+        if (value := getattr(options, name)) is not None:
+            words += [f"--{name}", str(value)]
+    if options.methods:
+        words += ["--methods", ",".join(options.methods)]
+    for key, value in options.set.items():
+        words += ["--set", f"{key}={json.dumps(value, default=str)}"]
+    flags = {"--phantom": options.phantom, "--save-masks": options.save_masks}
+    return shlex.join(words + [flag for flag, is_set in flags.items() if is_set])
+
+
+def _data(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, Any]:
+    collection, phantom = plan.collection, plan.options.phantom
+    read = {name: each for name, each in facts.items() if each}
+    digests = {name: each["digest"] for name, each in read.items()}
+    coverage = f"{len(read)} of {max(collection.total, len(facts))} {collection.unit}"
+    return {
+        "dataset": plan.dataset.name,
+        "settings": plain(plan.dataset.settings),
+        "phantom": phantom,
+        "stand_in": collection.stand_in,
+        "coverage": f"{len(read)} phantom {collection.unit}" if phantom else coverage,
+        "patients_known": all(case.patient is not None for case in collection.cases),
+        "empty_truths": sum(each["empty_truth"] for each in read.values()),
+        "fingerprint": hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16],
+        "cases": digests,
+    }
+
+
+def _methods(plan: Plan) -> dict[str, Any]:
+    methods: dict[str, Any] = {}
+    for variant in plan.variants:
+        entry = methods.setdefault(variant.method, {"uses_truth": False, "variants": []})
+        entry["uses_truth"] |= variant.uses_truth
+        steps = [plain(step.choice) for step in variant.steps]
+        entry["variants"].append({"point": variant.point, "steps": steps})
+    return methods
+
+
+def _metric(name: str) -> dict[str, Any]:
+    function = registry.resolve("metric", name)
+    return {
+        "better": function.better,
+        "chosen_by_truth": function.chosen_by_truth,
+        "description": registry.summary(function),
+    }
+
+
+def make_record(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, Any]:
+    labels = [*(v.point for v in plan.variants), *(c.attributes for c in plan.collection.cases)]
+    return {
+        "format": FORMAT,
+        "versions": {
+            "qseg": metadata.version("qseg-bench"),
+            "python": platform.python_version(),
+            **library_versions(),
+        },
+        "git_commit": _git_commit(),
+        "source_hash": source_hash(),
+        "hardware": hardware(),
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": _command(plan.options),
+        "config": plan.config.model_dump(mode="json"),
+        "methods": _methods(plan),
+        "metrics": {name: _metric(name) for name in plan.config.metrics},
+        "grid": plan.grid,
+        "attributes": plan.attributes,
+        "text_columns": sorted({k for d in labels for k, v in d.items() if isinstance(v, str)}),
+        "data": _data(plan, facts),
+        "published": plan.published,
+        "claims": plan.claims and plan.claims.model_dump(mode="json"),
+    }

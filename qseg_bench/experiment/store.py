@@ -1,0 +1,114 @@
+"""Finished work, kept so that a rerun computes only what is new.
+
+A key is a hash of all that a result depends on, so an entry is never stale, only unused.
+"""
+
+import hashlib
+import json
+import sqlite3
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qseg_bench.datasets.cases import Case
+from qseg_bench.errors import DataError
+from qseg_bench.experiment.pipeline import Variant
+from qseg_bench.experiment.tasks import TRACE_POINTS, Outcome, Row
+from qseg_bench.sources import source_hash
+
+_SCHEMA = """
+create table if not exists rows (key text, rows text, traces blob);
+create index if not exists rows_by_key on rows (key);
+create table if not exists files (key text, name text, content blob, primary key (key, name));
+"""
+_FACTS = "facts.json"
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("numpy", "numba", "scipy", "pillow", "nibabel")}
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def _file_hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"  # the worker that reads it says why
+
+
+def case_keys(cases: list[Case]) -> list[str]:
+    file_hash = cache(_file_hash)
+    return [
+        _hash(
+            source_hash(),
+            library_versions(),
+            case.name,
+            case.read.func.__name__,
+            [file_hash(each) if isinstance(each, Path) else each for each in case.arguments],
+        )
+        for case in cases
+    ]
+
+
+def job_key(case_key: str, variant: Variant, seed: int) -> str:
+    return _hash(case_key, variant.key, seed)
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(path)
+        try:
+            # With the exclusive lock, the log needs no shared memory, so network disks work.
+            self._database.executescript(
+                "pragma locking_mode = exclusive; pragma journal_mode = wal;"
+                "pragma synchronous = normal;" + _SCHEMA
+            )
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise DataError(f"{path}: {error}; delete it to compute everything again") from None
+
+    def close(self) -> None:
+        self._database.close()
+
+    def save(self, case_key: str, outcome: Outcome) -> None:
+        """All of it or none. Failed runs are left out, so the next run tries them again."""
+        files = [(key, name, content) for (key, name), content in outcome.files.items()]
+        if outcome.facts:
+            files.append((case_key, _FACTS, json.dumps(outcome.facts).encode()))
+        with self._database:
+            self._database.executemany("replace into files values (?, ?, ?)", files)
+            for key, by_repeat in outcome.rows.items():
+                rows = {repeat: row for repeat, row in by_repeat.items() if not row.error}
+                numbers = [
+                    [repeat, *row[:3], row.trace is not None] for repeat, row in rows.items()
+                ]
+                traces = b"".join(r.trace.tobytes() for r in rows.values() if r.trace is not None)
+                self._database.execute(
+                    "insert into rows values (?, ?, ?)", (key, json.dumps(numbers), traces)
+                )
+
+    def rows(self, key: str) -> dict[int, Row]:
+        """By repeat."""
+        rows = {}
+        query = "select rows, traces from rows where key = ? order by rowid"
+        for numbers, content in self._database.execute(query, (key,)):
+            traces = iter(np.frombuffer(content).reshape(-1, TRACE_POINTS))
+            for repeat, seconds, evaluations, scores, traced in json.loads(numbers):
+                rows[repeat] = Row(seconds, evaluations, scores, next(traces) if traced else None)
+        return rows
+
+    def files(self, key: str, beginning: str) -> dict[str, bytes]:
+        query = "select name, content from files where key = ? and name like ?"
+        return dict(self._database.execute(query, (key, beginning + "%")))
+
+    def facts(self, case_key: str) -> dict[str, Any] | None:
+        content = self.files(case_key, _FACTS).get(_FACTS)
+        return json.loads(content) if content else None

@@ -1,0 +1,157 @@
+"""A bounded minimisation that counts evaluations, and what every optimizer does with one.
+
+An optimizer is a function of (problem, rng, settings...) that calls `evaluate` until `exhausted`.
+It returns nothing: the problem keeps the best point. The same source runs compiled, when the
+cost is a NamedTuple whose `value` method is a compiled helper, and as plain Python, when the
+cost is a `PythonCost`.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from qseg_bench.compiled import HELPER_OPTIONS, allocating_helper, helper
+
+
+class PythonCost(NamedTuple):
+    """A cost that cannot be compiled, such as a network's loss."""
+
+    value: Callable[[np.ndarray], float]
+
+
+class Problem(NamedTuple):
+    cost: Any
+    lower: np.ndarray
+    upper: np.ndarray
+    start: np.ndarray  # empty if no start is given
+    best: np.ndarray  # the best point so far
+    history: np.ndarray  # the best cost after 0, 1, ... evaluations; its length sets the budget
+    spent: np.ndarray  # one integer
+
+    @property
+    def trace(self) -> np.ndarray:
+        """The best cost after each evaluation."""
+        return self.history[1 : self.spent[0] + 1]
+
+
+def new_problem(
+    cost: Any, lower: np.ndarray, upper: np.ndarray, budget: int, start: np.ndarray | None = None
+) -> Problem:
+    history = np.empty(budget + 1)
+    history[0] = np.inf
+    first = np.empty(0) if start is None else start
+    return Problem(cost, lower, upper, first, lower.copy(), history, np.zeros(1, np.int64))
+
+
+def minimize(optimizer: Any, problem: Problem, rng: np.random.Generator, *settings: Any) -> None:
+    """Run an optimizer: compiled if its cost is, else as Python."""
+    if isinstance(problem.cost, PythonCost):
+        optimizer = getattr(optimizer, "py_func", optimizer)
+    optimizer(problem, rng, *settings)
+
+
+def _value(cost: Any, x: np.ndarray) -> float:
+    return cost.value(x)
+
+
+@overload(_value, jit_options=HELPER_OPTIONS, strict=False)
+def _inline_value(cost: Any, x: Any) -> Any:
+    return cost.instance_class.value
+
+
+def descend(cost: Any, x: np.ndarray) -> bool:
+    """Move `x` by the cost's own local step (Lloyd's, for k-means). False if it stays put."""
+    return hasattr(cost, "descend") and cost.descend(x)
+
+
+@overload(descend, jit_options=HELPER_OPTIONS, strict=False)
+def _inline_descend(cost: Any, x: Any) -> Any:
+    return getattr(cost.instance_class, "descend", lambda cost, x: False)
+
+
+@helper
+def budget(problem: Problem) -> int:
+    return problem.history.size - 1
+
+
+@helper
+def exhausted(problem: Problem) -> bool:
+    return problem.spent[0] >= budget(problem)
+
+
+@helper
+def progress(problem: Problem) -> float:
+    """The share of the budget that is spent."""
+    return problem.spent[0] / budget(problem)
+
+
+@helper
+def best_cost(problem: Problem) -> float:
+    return problem.history[problem.spent[0]]
+
+
+@helper
+def evaluate(problem: Problem, x: np.ndarray) -> float:
+    """The cost of `x`. Once the budget is spent, it is infinite and nothing is computed."""
+    spent = problem.spent[0]
+    if spent >= budget(problem):
+        return np.inf
+    cost = _value(problem.cost, x)
+    record = problem.history[spent]
+    if cost < record:
+        record = cost
+        assign(problem.best, x)
+    problem.history[spent + 1] = record
+    problem.spent[0] = spent + 1
+    return cost
+
+
+@helper
+def assign(target: np.ndarray, source: np.ndarray) -> None:
+    # Compiles far faster than `target[:] = source`.
+    for d in range(source.size):
+        target[d] = source[d]
+
+
+@helper
+def clip(problem: Problem, d: int, value: float) -> float:
+    """`value`, held within the bounds of coordinate `d`."""
+    return min(max(value, problem.lower[d]), problem.upper[d])
+
+
+@helper
+def span(problem: Problem, d: int) -> float:
+    return problem.upper[d] - problem.lower[d]
+
+
+@helper
+def pick(rng: np.random.Generator, count: int) -> int:
+    """A random index below `count`, without the array that `rng.integers` allocates."""
+    return int(rng.random() * count)
+
+
+@helper
+def scatter(problem: Problem, rng: np.random.Generator, x: np.ndarray) -> None:
+    """Redraw `x` uniformly within the bounds."""
+    for d in range(x.size):
+        x[d] = problem.lower[d] + rng.random() * span(problem, d)
+
+
+@allocating_helper
+def populate(problem: Problem, rng: np.random.Generator, size: int) -> np.ndarray:
+    """Uniform random points, the first of them replaced by the problem's start if it has one."""
+    points = np.empty((size, problem.lower.size))
+    for i in range(size):
+        scatter(problem, rng, points[i])
+    assign(points[0], problem.start)
+    return points
+
+
+@allocating_helper
+def evaluate_all(problem: Problem, points: np.ndarray) -> np.ndarray:
+    costs = np.empty(len(points))
+    for i in range(len(points)):
+        costs[i] = evaluate(problem, points[i])
+    return costs

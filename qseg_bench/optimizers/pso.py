@@ -1,0 +1,28 @@
+"""Particle swarm optimization.
+
+van der Merwe and Engelbrecht 2003, doi:10.1109/CEC.2003.1299577.
+"""
+
+import numpy as np
+
+from qseg_bench.compiled import kernel
+from qseg_bench.optimizers.problem import Problem, exhausted, populate
+from qseg_bench.optimizers.swarm import fly, resting_swarm
+from qseg_bench.settings import NonNegative, Population
+
+__all__ = ["pso"]
+
+
+@kernel
+def pso(
+    problem: Problem,
+    rng: np.random.Generator,
+    particles: Population = 20,
+    inertia: NonNegative = 0.72,
+    cognitive: NonNegative = 1.49,
+    social: NonNegative = 1.49,
+) -> None:
+    """Global-best particle swarm with constant inertia."""
+    swarm = resting_swarm(problem, populate(problem, rng, particles))
+    while not exhausted(problem):
+        fly(problem, rng, swarm, inertia, cognitive, social)

@@ -1,0 +1,1 @@
+"""The names that a config's pipelines can use."""

@@ -1,0 +1,36 @@
+"""Steps that change the image."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from annotated_types import Interval, Predicate
+
+from qseg_bench.imaging import filters
+from qseg_bench.imaging.scan import Scan
+from qseg_bench.settings import requires
+
+__all__ = ["equalize", "wiener", "window"]
+
+
+def is_odd(size: int) -> bool:
+    return size % 2 == 1
+
+
+@requires(lambda settings: settings["low"] < settings["high"], "'low' must be under 'high'")
+def window(scan: Scan, *, low: float = -1250.0, high: float = 250.0) -> Scan:
+    """Scale to 0-255: CT in HU from [low, high], any other image from its own range."""
+    if not scan.hounsfield:
+        low, high = float(scan.image.min()), float(scan.image.max())
+    return replace(scan, image=filters.to_bytes(scan.image, low, high), hounsfield=False)
+
+
+def wiener(
+    scan: Scan, *, size: Annotated[int, Interval(ge=1, le=99), Predicate(is_odd)] = 3
+) -> Scan:
+    """Adaptive Wiener filter over size x size pixels, slice by slice."""
+    return replace(scan, image=filters.wiener(scan.image, size))
+
+
+def equalize(scan: Scan) -> Scan:
+    """Histogram equalisation: each level becomes round(255 * cdf)."""
+    return replace(scan, image=filters.equalize(scan.histogram), hounsfield=False)

@@ -1,0 +1,24 @@
+"""Steps that turn clusters into a binary prediction."""
+
+from typing import Literal
+
+import numpy as np
+
+from qseg_bench.clustering.result import Partition
+from qseg_bench.imaging.scan import Mask
+from qseg_bench.metrics.overlap import best_matching_cluster
+
+__all__ = ["best_cluster", "select_cluster"]
+
+
+def select_cluster(
+    partition: Partition, *, rank: Literal["darkest", "middle", "brightest"]
+) -> Mask:
+    """Predict one cluster, chosen by brightness alone; of two middle ones, the darker."""
+    last = len(partition) - 1
+    return partition.mask({"darkest": 0, "middle": last // 2, "brightest": last}[rank])
+
+
+def best_cluster(partition: Partition, truth: np.ndarray) -> Mask:
+    """Predict the cluster that overlaps the truth best: an upper bound, not a method."""
+    return best_matching_cluster(partition, truth)
