@@ -24,7 +24,7 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Prediction(Mask):
-    """`pixels` holds one decision a test image, so the overlap metrics score it as they do masks."""
+    """`pixels` holds one decision a test image, so overlap metrics score it as a mask."""
 
     slot: ClassVar[str] = "mask"
     scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # higher is more positive
