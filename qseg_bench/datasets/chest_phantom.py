@@ -1,10 +1,11 @@
 """Generated chest CT in HU: body, spine, lungs, vessels, ground glass, consolidation and noise."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from qseg_bench.datasets.cases import Sample
+from qseg_bench.datasets.cases import Case, Collection, Sample
 from qseg_bench.datasets.pictures import PictureGrid
 from qseg_bench.imaging.scan import Scan
 from qseg_bench.seeds import generator, seed_from
@@ -14,7 +15,7 @@ FIELD_OF_VIEW = 360.0  # mm
 
 
 def chest_slice(
-    patient: int, height: float, size: int
+    patient: int, height: float, size: int, infected: bool = True
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """HU, lungs and infection of one patient at a `height` from 0 (base) to 1 (apex)."""
     anatomy = generator(seed_from("chest", patient))
@@ -39,7 +40,7 @@ def chest_slice(
         return side * lung_x + reach * lung_rx * np.cos(angle), reach * lung_ry * np.sin(angle)
 
     infection = np.zeros_like(lungs)
-    for _ in range(anatomy.integers(3, 7)):
+    for _ in range(anatomy.integers(3, 7) * infected):
         (cx, cy), radius = point_in_lung(0.75), anatomy.uniform(0.07, 0.17)
         radius *= 0.8 + 0.2 * np.cos(9 * height + anatomy.uniform(0, 6))
         lesion = lungs & ellipse(cx, cy, radius, radius * anatomy.uniform(0.7, 1.4))
@@ -68,3 +69,24 @@ def volume_phantom(patient: int, target: Target, size: int = 128, slices: int = 
     spacing = (300 / slices, *planes[0].scan.spacing)
     scan = Scan(np.stack([plane.scan.image for plane in planes]), spacing, hounsfield=True)
     return Sample(scan, np.array([plane.truth for plane in planes]), PictureGrid())
+
+
+def _labelled_phantom(patient: int, height: float, positive: bool) -> Sample:
+    size = 96 + 8 * (patient // 2 % 5)  # the same sizes in both classes
+    hu = chest_slice(patient, height, size, positive)[0]
+    return Sample(Scan(hu, (FIELD_OF_VIEW / size,) * 2, hounsfield=True), None, PictureGrid())
+
+
+def labelled_phantoms() -> Collection:
+    """Two slices from each of 40 patients; every other patient has lesions and is positive."""
+    cases = [
+        Case(
+            f"phantom_{patient:03d}_{number}",
+            f"phantom_{patient:03d}",
+            partial(_labelled_phantom, patient, height, patient % 2 == 1),
+            positive=patient % 2 == 1,
+        )
+        for patient in range(1, 41)
+        for number, height in enumerate((0.35, 0.6), 1)
+    ]
+    return Collection(cases, len(cases), "images")

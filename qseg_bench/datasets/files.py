@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from qseg_bench.errors import DataError
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 MOST_VOXELS = 2**30
+_NOTES = (".txt", ".md", ".csv", ".json", ".xml", ".xlsx", ".pdf")
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -42,6 +43,16 @@ def is_nifti(path: Path) -> bool:
 
 def is_image(path: Path) -> bool:
     return is_nifti(path) or path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def images_among(paths: Iterable[Path]) -> Iterator[Path]:
+    """All but notes. Passing over any other file would drop a case without a word."""
+    for path in paths:
+        if is_image(path):
+            yield path
+        elif path.suffix.lower() not in _NOTES:
+            kinds = " ".join(PICTURE_SUFFIXES + NIFTI_SUFFIXES)
+            raise DataError(f"{path}: is not a file that qseg reads ({kinds})")
 
 
 def stem(path: Path) -> str:

@@ -1,0 +1,89 @@
+"""A user's own images for classification, with one folder a class."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from qseg_bench.datasets.cases import Case, Collection, Dataset
+from qseg_bench.datasets.chest_phantom import labelled_phantoms
+from qseg_bench.datasets.files import entries, images_among, walk
+from qseg_bench.datasets.patients import patient_in_name, read_patients
+from qseg_bench.datasets.reader import read_sample
+from qseg_bench.errors import DataError
+
+__all__ = ["class_folders"]
+
+PATIENT_TABLE = "patients.csv"
+_DEEPEST = 8
+
+
+def _root(folder: Path) -> Path:
+    """The folder that holds the classes; unzipping often adds a level."""
+    inner = [path for path in entries(folder) if path.is_dir()]
+    return inner[0] if len(inner) == 1 else folder
+
+
+def _classes(root: Path) -> list[Path]:
+    return [path for path in entries(root) if path.is_dir()]
+
+
+def _relative(path: Path, root: Path) -> str:
+    return unicodedata.normalize("NFC", path.relative_to(root).as_posix())
+
+
+def labelled_cases(
+    root: Path, classes: dict[Path, bool], pattern: re.Pattern[str] | None = None
+) -> list[Case]:
+    """The images at any depth in each folder, which is positive or not, named by their paths.
+
+    Patients come from the pattern, else from `root`/patients.csv, else they are unknown.
+    """
+    table = root / PATIENT_TABLE
+    listed = read_patients(table) if pattern is None and table.exists() else None
+    cases = []
+    for folder, positive in classes.items():
+        images = list(images_among(p for p in walk(folder, _DEEPEST) if not p.is_dir()))
+        if not images:
+            raise DataError(f"{folder}: holds no image")
+        for image in images:
+            name = _relative(image, root)
+            if listed is None:
+                patient = patient_in_name(pattern, _relative(image, folder), image)
+            elif not (patient := listed.get(name) or listed.get(name.rpartition("/")[2])):
+                raise DataError(f"{table}: has no row for {name}")
+            cases.append(Case(name, patient, partial(read_sample, image), positive=positive))
+    return cases
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassFolders(Dataset):
+    """Your own images, one folder a class: the folder named by `positive` against the rest."""
+
+    layout = f"one folder a class and, if you have it, {PATIENT_TABLE} (columns: file, patient)"
+
+    positive: str | int | None = None
+    patient: re.Pattern[str] | None = None
+
+    def is_in(self, folder: Path) -> bool:
+        return len(_classes(_root(folder))) > 1
+
+    def cases(self, folder: Path) -> Collection:
+        root = _root(folder)
+        named = ("positive", "covid") if self.positive is None else (str(self.positive),)
+        wanted = {name.casefold() for name in named}
+        classes = {path: _relative(path, root).casefold() in wanted for path in _classes(root)}
+        if not any(classes.values()):
+            raise DataError(
+                f"{root}: has no folder '{named[0]}'; set dataset.positive to one of "
+                + ", ".join(path.name for path in classes)
+            )
+        cases = labelled_cases(root, classes, self.patient)
+        return Collection(cases, len(cases), "images")
+
+    def phantoms(self) -> Collection:
+        return labelled_phantoms()
+
+
+class_folders = ClassFolders
