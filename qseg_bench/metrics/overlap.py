@@ -10,7 +10,16 @@ from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.scan import LevelMask, Mask
 from qseg_bench.metrics.definition import metric
 
-__all__ = ["cc", "dice", "jaccard", "jaccard_best"]
+__all__ = [
+    "accuracy",
+    "cc",
+    "dice",
+    "jaccard",
+    "jaccard_best",
+    "precision",
+    "sensitivity",
+    "specificity",
+]
 
 
 class Overlap(NamedTuple):
@@ -59,6 +68,34 @@ def cc(mask: Mask, truth: np.ndarray) -> float:
     both, predicted, true, total = overlap(mask, truth)
     spread = math.sqrt(predicted * (total - predicted) * true * (total - true))
     return (total * both - predicted * true) / spread if spread else float(predicted == true)
+
+
+@metric("higher")
+def accuracy(mask: Mask, truth: np.ndarray) -> float:
+    """The share of decisions that are right, the background's included."""
+    both, predicted, true, total = overlap(mask, truth)
+    return (total - predicted - true + 2 * both) / total
+
+
+@metric("higher")
+def sensitivity(mask: Mask, truth: np.ndarray) -> float:
+    """The share of the positives that is found (recall); 1 if there are none."""
+    both, _, true, _ = overlap(mask, truth)
+    return both / true if true else 1.0
+
+
+@metric("higher")
+def specificity(mask: Mask, truth: np.ndarray) -> float:
+    """The share of the negatives that is left out; 1 if there are none."""
+    both, predicted, true, total = overlap(mask, truth)
+    return (total - predicted - true + both) / (total - true) if total > true else 1.0
+
+
+@metric("higher")
+def precision(mask: Mask, truth: np.ndarray) -> float:
+    """The share of the prediction that is right; if it is empty, 0 unless the truth is too."""
+    both, predicted, true, _ = overlap(mask, truth)
+    return both / predicted if predicted else float(true == 0)
 
 
 def best_matching_cluster(partition: Partition, truth: np.ndarray) -> Mask:
