@@ -1,0 +1,73 @@
+"""The flight that the bat algorithm and its improved form share."""
+
+import math
+
+import numpy as np
+
+from qseg_bench.compiled import allocating_helper, helper
+from qseg_bench.optimizers.problem import (
+    Problem,
+    assign,
+    clip,
+    evaluate,
+    evaluate_all,
+    exhausted,
+    pick,
+    populate,
+    span,
+)
+
+
+@helper
+def _richest_patch(position: np.ndarray, costs: np.ndarray, i: int) -> int:
+    """The bat that offers bat `i` the largest gain per distance; `i` itself if none is better."""
+    richest, most = i, 0.0
+    for j in range(costs.size):
+        gain, squared_distance = max(costs[i] - costs[j], 0.0), 0.0
+        for d in range(position.shape[1]):
+            squared_distance += (position[j, d] - position[i, d]) ** 2
+        if gain * gain > most * squared_distance and squared_distance > 0:
+            richest, most = j, gain * gain / squared_distance
+    return richest
+
+
+@allocating_helper
+def hunt(
+    problem: Problem,
+    rng: np.random.Generator,
+    bats: int,
+    fading: float,
+    pulse_growth: float,
+    step: float,
+    forages: bool,
+    disturbance: float,
+) -> None:
+    position = populate(problem, rng, bats)
+    costs = evaluate_all(problem, position)
+    velocity, trial = np.zeros(position.shape), np.empty(problem.lower.size)
+    loudness, generation = 1.0, 0
+    while not exhausted(problem):
+        generation += 1
+        loudness *= fading
+        pulse_rate = 1 - math.exp(-pulse_growth * generation)
+        for i in range(bats):
+            frequency = 2 * rng.random()
+            disturbed = disturbance > 0 and rng.random() < disturbance
+            guide = position[pick(rng, bats)] if disturbed else problem.best
+            for d in range(trial.size):
+                velocity[i, d] += frequency * (position[i, d] - guide[d])
+                trial[d] = clip(problem, d, position[i, d] + velocity[i, d])
+            if rng.random() < pulse_rate:
+                patch = _richest_patch(position, costs, i) if forages else i
+                for d in range(trial.size):
+                    x = problem.best[d]
+                    if patch != i:
+                        x = position[i, d] + 2 * rng.random() * (
+                            position[patch, d] - position[i, d]
+                        )
+                    walk = step * span(problem, d) * loudness * rng.standard_normal()
+                    trial[d] = clip(problem, d, x + walk)
+            cost = evaluate(problem, trial)
+            if cost <= costs[i] and rng.random() > loudness:
+                costs[i] = cost
+                assign(position[i], trial)
