@@ -6,10 +6,12 @@ from typing import Annotated
 from annotated_types import Interval, Predicate
 
 from qseg_bench.imaging import filters
+from qseg_bench.imaging.noise import NoiseKind, add_noise
 from qseg_bench.imaging.scan import Scan
-from qseg_bench.settings import requires
+from qseg_bench.seeds import generator, seed_from
+from qseg_bench.settings import Share, requires
 
-__all__ = ["equalize", "wiener", "window"]
+__all__ = ["equalize", "noise", "wiener", "window"]
 
 
 def is_odd(size: int) -> bool:
@@ -34,3 +36,15 @@ def wiener(
 def equalize(scan: Scan) -> Scan:
     """Histogram equalisation: each level becomes round(255 * cdf)."""
     return replace(scan, image=filters.equalize(scan.histogram), hounsfield=False)
+
+
+def noise(
+    scan: Scan, shared_seed: int, *, kind: NoiseKind = "gaussian", level: Share = 0.05
+) -> Scan:
+    """Add noise, the same for all methods of a repeat.
+
+    `level` is the standard deviation as a share of the range (gaussian) or of the pixel's
+    brightness (speckle), or the share of pixels that are replaced (salt_and_pepper).
+    """
+    rng = generator(seed_from(shared_seed, "noise"))
+    return replace(scan, image=add_noise(scan.image, kind, level, rng))
