@@ -1,0 +1,61 @@
+"""The lungs of a CT slice, from one global threshold."""
+
+import numpy as np
+
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.morphology import (
+    Components,
+    bounding_box,
+    closing,
+    embed,
+    largest_components,
+)
+
+_LEAST_AREA = 0.005  # of the image; airways are smaller
+_LEAST_INSIDE = 0.6  # of a part
+
+
+def otsu_threshold(histogram: Histogram) -> float:
+    """The brightest level of the darker of Otsu's two classes."""
+    if histogram.values.size < 2:
+        return -np.inf
+    counts = np.cumsum(histogram.weights)[:-1]
+    mean = np.average(histogram.values, weights=histogram.weights)
+    sums = np.cumsum(histogram.weights * (histogram.values - mean))[:-1]
+    return float(histogram.values[np.argmax(sums**2 / (counts * (histogram.pixels - counts)))])
+
+
+def _between(mask: np.ndarray) -> np.ndarray:
+    """Where the mask lies both above and below."""
+    rows = np.arange(len(mask))[:, None]
+    return (rows >= mask.argmax(0)) & (rows < len(mask) - mask[::-1].argmax(0)) & mask.any(0)
+
+
+def _interior(body: np.ndarray) -> np.ndarray:
+    """Within the body and away from the corners, which a figure's frame would enclose too."""
+    y, x = np.ogrid[-1 : 1 : body.shape[0] * 1j, -1 : 1 : body.shape[1] * 1j]
+    return _between(body) & _between(body.T).T & (x * x < 1 - y * y)
+
+
+def _closed(mask: np.ndarray, radius: float) -> np.ndarray:
+    """With a rim, so that a lung near the edge of the image is not joined to it."""
+    box, rim = bounding_box(mask), int(radius) + 1
+    closed = closing(np.pad(mask[box], rim), radius)[rim:-rim, rim:-rim]
+    return embed(closed, box, mask.shape)
+
+
+def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
+    """The dark parts inside the body; a crop may cut them. Empty if there are none.
+
+    Each is closed by a disk of `margin` times the image's longer side, to take in its lesions.
+    """
+    interior = _interior(largest_components(image > otsu_threshold(Histogram.of(image))))
+    # The air around the body would pull the threshold under that of ground glass.
+    dark = image <= otsu_threshold(Histogram.of(image, interior))
+    parts = Components(dark)
+    sizes = parts.sizes * (parts.sums(interior) > _LEAST_INSIDE * parts.sizes)
+    lungs = np.zeros_like(dark)
+    for part in np.flatnonzero(sizes > _LEAST_AREA * image.size):
+        # One by one, or the gap between the lungs would be bridged.
+        lungs |= _closed(parts.paint(np.arange(len(parts)) == part), margin * max(image.shape))
+    return lungs
