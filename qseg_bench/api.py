@@ -15,7 +15,7 @@ from qseg_bench.report.table import table_files
 
 if TYPE_CHECKING:
     from qseg_bench.experiment.plan import Options
-    from qseg_bench.experiment.runner import Progress
+    from qseg_bench.experiment.work import Progress
 
 PathLike = str | Path
 

@@ -1,7 +1,8 @@
 """How qseg compiles with numba, and how it keeps compiling out of its timings."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numba
@@ -41,8 +42,8 @@ def allocating_helper(function: Function) -> Function:
     return register_jitable(**_OPTIONS)(function)
 
 
-class _CompileTimer(event.Listener):
-    """Adds up the time in numba's compiler lock, which covers loading from disk too."""
+class _Stopwatch(event.Listener):
+    """Adds up the time between starts and ends, which may be nested."""
 
     def __init__(self) -> None:
         self.seconds = 0.0
@@ -60,10 +61,21 @@ class _CompileTimer(event.Listener):
             self.seconds += time.perf_counter() - self._entered
 
 
-compile_timer = _CompileTimer()
-event.register("numba:compiler_lock", compile_timer)
+compile_timer, _pauses = _Stopwatch(), _Stopwatch()
+for _stopwatch in (compile_timer, _pauses):
+    event.register("numba:compiler_lock", _stopwatch)  # held while loading from disk too
+
+
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    """For work that a worker does once, and that would be charged to whichever run came first."""
+    _pauses.on_start(None)
+    try:
+        yield
+    finally:
+        _pauses.on_end(None)
 
 
 def working_clock() -> float:
     """A clock, in seconds, that stands still while numba compiles or loads a kernel."""
-    return time.perf_counter() - compile_timer.seconds
+    return time.perf_counter() - _pauses.seconds

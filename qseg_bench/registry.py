@@ -20,6 +20,7 @@ KINDS = {
     "optimizer": "optimizers",
     "cost": "clustering",
     "metric": "metrics",
+    "split": "classifiers",
 }
 _ALL = re.compile(r"^__all__ = (\[.*?\])", re.MULTILINE | re.DOTALL)
 

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 
-def seed_from(*identity: str | int) -> int:
+def seed_from(*identity: str | int | None) -> int:
     """A 48-bit seed: spreadsheets, which keep 15 digits, hold it whole."""
     digest = hashlib.blake2b(repr(identity).encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big")

@@ -34,7 +34,17 @@ def requires(rule: Callable[[dict[str, Any]], bool], message: str) -> Callable[[
     """Give a component a rule that spans several settings, checked with the config."""
 
     def mark(component: Marked) -> Marked:
-        component.rules = [*getattr(component, "rules", []), (rule, message)]  # type: ignore[attr-defined]
+        vars(component).setdefault("rules", []).append((rule, message))
         return component
+
+    return mark
+
+
+def needs_extra(extra: str, *modules: str) -> Callable[[Marked], Marked]:
+    """Mark a step that imports `modules`, so that a run without them stops before it starts."""
+
+    def mark(step: Marked) -> Marked:
+        vars(step).update(extra=extra, extra_modules=modules)
+        return step
 
     return mark

@@ -1,5 +1,7 @@
 """What a reader must know before trusting a run's numbers. Every table carries it."""
 
+from collections.abc import Iterable
+
 from qseg_bench.experiment.run_folder import Run
 
 TRUTH_MARK = "*"
@@ -14,6 +16,13 @@ def metric_label(run: Run, metric: str) -> str:
     return metric + TRUTH_MARK * run.about(metric)["chosen_by_truth"]
 
 
+def truth_note(run: Run, methods: Iterable[str], metrics: Iterable[str]) -> list[str]:
+    marked = any(map(run.uses_truth, methods)) or any(
+        run.about(m)["chosen_by_truth"] for m in metrics
+    )
+    return [TRUTH_NOTE] if marked else []
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + "s" * (number != 1)
 
@@ -26,6 +35,12 @@ def caveats(run: Run) -> list[str]:
         notes = [f"Data: {data['dataset']}, {data['coverage']}; {repeats}."]
     if data["stand_in"]:
         notes.append(data["stand_in"])
+    notes += run.record["caveats"]
+    if data["unreadable"]:
+        named = ", ".join(data["unreadable"][:5]) + ", ..." * (len(data["unreadable"]) > 5)
+        notes.append(f"Could not be read: {count(len(data['unreadable']), 'case')} ({named}).")
+    if run.classifies and not data["patients_known"]:
+        notes.append("Images with no known patient are split as if each were one.")
     if data["empty_truths"]:
         notes.append(f"Included: {count(data['empty_truths'], 'case')} with an empty truth.")
     if run.failures:

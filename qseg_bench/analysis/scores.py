@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from qseg_bench.experiment.run_folder import Run
+
+TIE_TOLERANCE = 1e-6
 
 
 def case_means(run: Run) -> pd.DataFrame:
@@ -44,3 +47,26 @@ def at_point(frame: pd.DataFrame, point: Mapping[str, Any]) -> pd.DataFrame:
 
 def point_name(point: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value}" for name, value in point.items())
+
+
+def tied(first: Any, second: Any) -> np.ndarray:
+    """Equal but for a millionth of the larger, or of 1 if both are smaller."""
+    with np.errstate(invalid="ignore"):
+        scale = np.maximum(1, np.maximum(np.abs(first), np.abs(second)))
+        near = np.isfinite(scale) & (np.abs(first - second) <= TIE_TOLERANCE * scale)
+    return near | (first == second)
+
+
+def count_wins(run: Run, scores: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+    """By method: in how many pairs of a metric and a grid point its mean is the best."""
+    methods = pd.Index(scores["method"].unique(), name="method")
+    counts = pd.DataFrame(0, methods, ["wins", "tied", "of"])
+    for point in grid_points(scores, run.grid):
+        for metric, means in (
+            at_point(scores, point).groupby("method")[list(metrics)].mean().items()
+        ):
+            best = means.max() if run.higher_is_better(str(metric)) else means.min()
+            leaders = means.index[tied(means.to_numpy(), best)]
+            counts.loc[leaders, "wins" if len(leaders) == 1 else "tied"] += 1
+            counts.loc[means.dropna().index, "of"] += 1
+    return counts

@@ -33,7 +33,7 @@ def rows_of(kind: str) -> list[list[str]]:
 
 def list_names(
     kind: Annotated[
-        str | None, Argument(help="configs, datasets, steps, optimizers, costs or metrics.")
+        str | None, Argument(help="configs, datasets, steps, optimizers, costs, metrics or splits.")
     ] = None,
 ) -> None:
     """List the shipped configs, and the names that a config can use."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Case:
 
     name: str
     patient: str | None  # None if unknown
-    read: partial[Sample]
+    read: partial[Any]  # gives a Sample
     attributes: Mapping[str, str | int] = field(default_factory=dict)  # columns of the results
     positive: bool | None = None  # the image's class, in a dataset for classification
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from qseg_bench.errors import ConfigError, unknown_name
 from qseg_bench.experiment import yaml_text
-from qseg_bench.experiment.schema import Config, validated
+from qseg_bench.experiment.schema import Config, validated, written_name
 from qseg_bench.sources import PACKAGE
 
 # A wheel carries the configs inside the package; a checkout has them beside it.
@@ -51,17 +51,13 @@ def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
     return validated(Config, content, path)
 
 
-def _step_name(step: Any) -> str:
-    return str(next(iter(step), "") if isinstance(step, dict) else step).lower()
-
-
 def _changed(node: Any, path: list[str], value: Any) -> Any:
     """`node` with `value` at `path`. A list's steps are reached by name or by position."""
     if not path:
         return value
     key, rest = path[0], path[1:]
     if isinstance(node, list):
-        names = [_step_name(step) for step in node]
+        names = [written_name(step) for step in node]
         if key.isdigit() and int(key) < len(node):
             position = int(key)
         elif names.count(key) == 1:

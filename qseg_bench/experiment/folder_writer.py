@@ -11,7 +11,14 @@ import filelock
 from qseg_bench.errors import ConfigError
 
 PRIVATE = ".qseg"
-_OUR_FILES = ("run.json", "runs.csv", "traces.npz", "previews.zip", "report.html")
+_OUR_FILES = (
+    "run.json",
+    "runs.csv",
+    "traces.npz",
+    "predictions.npz",
+    "previews.zip",
+    "report.html",
+)
 _OUR_FOLDERS = ("tables", "figures", "masks")
 
 

@@ -8,19 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from qseg_bench import registry
-from qseg_bench.datasets.cases import Collection, Dataset
+from qseg_bench.datasets.cases import Case, Collection, Dataset
 from qseg_bench.datasets.locate import dataset_folder, ensure_present
 from qseg_bench.errors import ConfigError, DataError
 from qseg_bench.experiment import yaml_text
 from qseg_bench.experiment.binding import Binder
 from qseg_bench.experiment.config_file import beside, find_config, load_config
 from qseg_bench.experiment.pipeline import Variant, build_variants, metric_inputs
+from qseg_bench.experiment.preparation import prepared
 from qseg_bench.experiment.published import read_published
-from qseg_bench.experiment.run_folder import IDENTITY, OUTCOME
+from qseg_bench.experiment.run_folder import IDENTITY, OUTCOME, SPLIT_SIZES
 from qseg_bench.experiment.schema import Claims, Config, check_names, validated
 from qseg_bench.registry import Choice
+from qseg_bench.seeds import seed_from
 
 MOST_RUNS = 20_000_000
+MOST_OTHERS = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +54,7 @@ class Plan:
     config: Config
     dataset: Choice
     collection: Collection
+    others: list[Case]  # what supervised steps may learn from; --limit does not change it
     variants: list[Variant]
     attributes: list[str]
     published: dict[str, Any]  # the papers' tables, by the name of ours
@@ -102,6 +106,10 @@ def _check_cases(collection: Collection, config: Config, variants: list[Variant]
         raise ConfigError("dataset: these settings leave no case")
     if (most := names.most_common(1)[0])[1] > 1:
         raise ConfigError(f"dataset: case '{most[0]}' is listed twice")
+    if config.splits:
+        if any(case.positive is None for case in collection.cases):
+            raise ConfigError("splits: this dataset's images have no class")
+        return
     if (runs := len(names) * len(variants) * config.repeats) > MOST_RUNS:
         raise ConfigError(f"asks for {runs:,} runs; the limit is {MOST_RUNS:,}")
     readers = [m for m in config.metrics if "truth" in metric_inputs(m)]
@@ -138,6 +146,7 @@ def make_plan(options: Options) -> Plan:
         variants = build_variants(config)
         # Phantoms have the real cases' columns, so a typo is caught before any download.
         attributes = list(dict.fromkeys(a for c in dataset.phantoms().cases for a in c.attributes))
+        attributes = list(SPLIT_SIZES) if config.splits else attributes
         grid = _grid_names(variants)
         if taken := {*grid} & {*IDENTITY, *OUTCOME, *attributes, *config.metrics}:
             raise ConfigError(f"'{taken.pop()}' cannot be a grid: a column has that name")
@@ -147,9 +156,16 @@ def make_plan(options: Options) -> Plan:
     published = {name: read_published(file) for name, file in tables.items()}
     claims = validated(Claims, yaml_text.read(claims_file), claims_file) if claims_file else None
 
-    variants = [variant for variant in variants if variant.method in selected]
+    variants = prepared([v for v in variants if v.method in selected], options.phantom)
     collection = _collect(options, path, config, choice.name, dataset)
+    shuffled = sorted(collection.cases, key=lambda case: seed_from(case.name))
+    others = shuffled[:MOST_OTHERS] if any(v.is_supervised for v in variants) else []
+    if config.splits:  # a dataset lists one class after the other, so its first N will not do
+        kept = {case.name for case in shuffled[: options.limit]}
+        collection = collection._replace(cases=[c for c in collection.cases if c.name in kept])
     collection = collection._replace(cases=collection.cases[: options.limit])
     with _naming(path):
         _check_cases(collection, config, variants)
-    return Plan(options, config, choice, collection, variants, attributes, published, claims)
+    return Plan(
+        options, config, choice, collection, others, variants, attributes, published, claims
+    )

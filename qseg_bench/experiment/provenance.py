@@ -68,7 +68,10 @@ def _command(options: Options) -> str:
 def _data(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, Any]:
     collection, phantom = plan.collection, plan.options.phantom
     read = {name: each for name, each in facts.items() if each}
-    digests = {name: each["digest"] for name, each in read.items()}
+    classes = {
+        case.name: {None: "", True: "+", False: "-"}[case.positive] for case in collection.cases
+    }
+    digests = {name: each["digest"] + classes[name] for name, each in read.items()}
     coverage = f"{len(read)} of {max(collection.total, len(facts))} {collection.unit}"
     return {
         "dataset": plan.dataset.name,
@@ -78,6 +81,7 @@ def _data(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, A
         "coverage": f"{len(read)} phantom {collection.unit}" if phantom else coverage,
         "patients_known": all(case.patient is not None for case in collection.cases),
         "empty_truths": sum(each["empty_truth"] for each in read.values()),
+        "unreadable": [name for name in facts if name not in read],
         "fingerprint": hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16],
         "cases": digests,
     }
@@ -88,9 +92,18 @@ def _methods(plan: Plan) -> dict[str, Any]:
     for variant in plan.variants:
         entry = methods.setdefault(variant.method, {"uses_truth": False, "variants": []})
         entry["uses_truth"] |= variant.uses_truth
-        steps = [plain(step.choice) for step in variant.steps]
+        steps = [plain(step.choice) for step in variant.all_steps]
         entry["variants"].append({"point": variant.point, "steps": steps})
     return methods
+
+
+def _caveats(plan: Plan) -> list[str]:
+    choices = [step.choice for variant in plan.variants for step in variant.all_steps]
+    notes = [c.component.caveat(c.settings) for c in choices if hasattr(c.component, "caveat")]
+    if supervised := dict.fromkeys(v.method for v in plan.variants if v.is_supervised):
+        unit = "cases" if plan.collection.cases[0].patient is None else "patients"
+        notes.append(f"Trained on other {unit}' masks: {', '.join(supervised)}.")
+    return [note for note in dict.fromkeys(notes) if note]
 
 
 def _metric(name: str) -> dict[str, Any]:
@@ -104,6 +117,7 @@ def _metric(name: str) -> dict[str, Any]:
 
 def make_record(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, Any]:
     labels = [*(v.point for v in plan.variants), *(c.attributes for c in plan.collection.cases)]
+    text = {name for each in labels for name, value in each.items() if isinstance(value, str)}
     return {
         "format": FORMAT,
         "versions": {
@@ -121,8 +135,9 @@ def make_record(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[
         "metrics": {name: _metric(name) for name in plan.config.metrics},
         "grid": plan.grid,
         "attributes": plan.attributes,
-        "text_columns": sorted({k for d in labels for k, v in d.items() if isinstance(v, str)}),
+        "text_columns": [name for name in plan.grid + plan.attributes if name in text],
         "data": _data(plan, facts),
+        "caveats": _caveats(plan),
         "published": plan.published,
         "claims": plan.claims and plan.claims.model_dump(mode="json"),
     }

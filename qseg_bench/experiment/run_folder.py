@@ -14,6 +14,7 @@ from qseg_bench.experiment.safe_text import path_part, unguard
 FORMAT = 1
 IDENTITY = ("case", "patient", "method", "repeat", "seed")
 OUTCOME = ("status", "seconds", "evaluations", "error")
+SPLIT_SIZES = ("train_size", "test_size")
 _COSTS = {
     name: {"better": "lower", "chosen_by_truth": False} for name in ("seconds", "evaluations")
 }
@@ -55,6 +56,11 @@ class Run:
     @property
     def attributes(self) -> list[str]:
         return self.record["attributes"]
+
+    @property
+    def classifies(self) -> bool:
+        """If so, a row's case is a split of the images."""
+        return bool(self.record["config"]["splits"])
 
     @property
     def failures(self) -> int:

@@ -26,7 +26,7 @@ def _as_list(value: Any) -> Any:
 
 Several = Annotated[list[Item], BeforeValidator(_as_list)]  # one item needs no brackets
 Name = Annotated[str, StringConstraints(to_lower=True, min_length=1, max_length=80)]
-Statistic = Literal["mean", "median", "std", "q1", "q3", "min", "max", "count"]
+Statistic = Literal["mean", "median", "std", "q1", "q3", "min", "max", "count", "wins"]
 Where = dict[Name, Several[Any]]  # the values to keep, by column
 
 
@@ -67,16 +67,23 @@ class TableSpec(Strict):
     where: Where = {}
     published: str | None = None
 
+    @model_validator(mode="after")
+    def _wins_stand_alone(self) -> Self:
+        if "wins" in self.statistic and len(self.statistic) > 1:
+            raise ValueError("statistic: 'wins' needs a table of its own")
+        return self
+
 
 class Claim(Strict):
     """A published `value` of a method's metric, or that the method `beats` others on it."""
 
     source: str
-    metric: Name
+    metric: Annotated[Several[Name], Field(min_length=1)]
     method: Name
     value: float | None = None
     beats: Several[Name] = []
-    statistic: Literal["mean", "median"] = "mean"
+    statistic: Literal["mean", "median", "wins"] = "mean"
+    among: Several[Name] = []  # the rivals that wins are counted against; all if none is named
     where: Where = {}
     floor: Name | None = None
     ceiling: Name | None = None
@@ -86,6 +93,10 @@ class Claim(Strict):
     def _one_kind(self) -> Self:
         if (self.value is None) == (not self.beats):
             raise ValueError("give either 'value' or 'beats'")
+        if self.statistic != "wins" and len(self.metric) > 1:
+            raise ValueError("only a count of wins can have several metrics")
+        if self.statistic != "mean" and self.beats:
+            raise ValueError("'beats' is decided by a paired test, and takes no statistic")
         return self
 
 
@@ -112,6 +123,7 @@ class Config(Strict):
     dataset: Annotated[
         dict[str, Any], BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)
     ]
+    splits: Several[Any] = []  # given only for classification
     shared: dict[str, Any] = {}
     preprocess: Several[Any] = []
     methods: Annotated[
@@ -123,6 +135,11 @@ class Config(Strict):
     seed: int = 0
     tables: dict[Name, TableSpec] = {}
     claims: str | None = None
+
+
+def written_name(written: Any) -> str:
+    """The name of a component that is written as `name` or as {name: settings}."""
+    return str(next(iter(written), "") if isinstance(written, dict) else written).lower()
 
 
 def at(*place: object) -> str:

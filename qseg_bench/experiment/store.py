@@ -6,8 +6,9 @@ A key is a hash of all that a result depends on, so an entry is never stale, onl
 import hashlib
 import json
 import sqlite3
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ import numpy as np
 
 from qseg_bench.datasets.cases import Case
 from qseg_bench.errors import DataError
-from qseg_bench.experiment.pipeline import Variant
 from qseg_bench.experiment.tasks import TRACE_POINTS, Outcome, Row
 from qseg_bench.sources import source_hash
 
@@ -24,15 +24,20 @@ create table if not exists rows (key text, rows text, traces blob);
 create index if not exists rows_by_key on rows (key);
 create table if not exists files (key text, name text, content blob, primary key (key, name));
 """
+_LIBRARIES = ("numpy", "numba", "scipy", "scikit-image", "scikit-learn", "pillow", "torch")
 _FACTS = "facts.json"
 
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in ("numpy", "numba", "scipy", "pillow", "nibabel")}
+    versions = {}
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):  # an extra
+            versions[name] = version(name)
+    return versions
 
 
-def _hash(*parts: object) -> str:
+def key_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
@@ -47,7 +52,7 @@ def _file_hash(path: Path) -> str:
 def case_keys(cases: list[Case]) -> list[str]:
     file_hash = cache(_file_hash)
     return [
-        _hash(
+        key_of(
             source_hash(),
             library_versions(),
             case.name,
@@ -56,10 +61,6 @@ def case_keys(cases: list[Case]) -> list[str]:
         )
         for case in cases
     ]
-
-
-def job_key(case_key: str, variant: Variant, seed: int) -> str:
-    return _hash(case_key, variant.key, seed)
 
 
 class Store:

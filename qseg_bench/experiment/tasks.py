@@ -1,5 +1,6 @@
 """What is sent to a worker, and what comes back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ class Task(NamedTuple):
     jobs: list[Job]
     seed: int
     save_masks: bool
+    others: Sequence[tuple[str, Case]] = ()  # with their keys
 
     @property
     def runs(self) -> int:
@@ -45,6 +47,21 @@ class Row(NamedTuple):
     trace: np.ndarray | None = None  # the best cost at the checkpoints
     error: str = ""
 
+    @classmethod
+    def failed(cls, variant: Variant, error: str) -> "Row":
+        return cls(np.nan, 0, [np.nan] * len(variant.metrics), error=error)
+
+
+class Cell(NamedTuple):
+    """One variant on one case, with the repeats that it should have and the rows that it has."""
+
+    case: Case
+    case_key: str
+    variant: Variant
+    key: str
+    repeats: range
+    rows: dict[int, Row]
+
 
 @dataclass
 class Outcome:
@@ -56,7 +73,7 @@ class Outcome:
 
     def fail(self, jobs: list[Job], error: str, repeat: int | None = None) -> "Outcome":
         for job in jobs:
-            row = Row(np.nan, 0, [np.nan] * len(job.variant.metrics), error=error)
+            row = Row.failed(job.variant, error)
             repeats = job.repeats if repeat is None else [repeat]
             self.rows.setdefault(job.key, {}).update(dict.fromkeys(repeats, row))
         return self

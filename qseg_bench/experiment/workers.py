@@ -11,6 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 
 import loky
+from threadpoolctl import threadpool_limits
 
 from qseg_bench.experiment.scoring import score_case
 from qseg_bench.experiment.tasks import Outcome, Task
@@ -73,8 +74,9 @@ def execute(tasks: Sequence[Task], jobs: int) -> Generator[tuple[Task, Outcome],
     queue = _Queue(tasks)
     if min(jobs, len(tasks)) <= 1:
         task = None
-        while task := queue.take(task):
-            yield task, score_case(task)
+        with threadpool_limits(1):  # as in a worker: sums over threads would differ in rounding
+            while task := queue.take(task):
+                yield task, score_case(task)
         return
 
     # One executor a worker: a death then loses one known task, which gets a second try.

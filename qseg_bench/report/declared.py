@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from qseg_bench.analysis.caveats import TRUTH_NOTE, caveats, method_label, metric_label
-from qseg_bench.analysis.scores import case_means, keep
+from qseg_bench.analysis.caveats import caveats, method_label, metric_label, truth_note
+from qseg_bench.analysis.scores import case_means, count_wins, keep
 from qseg_bench.experiment.run_folder import Run
 from qseg_bench.experiment.schema import TableSpec
 from qseg_bench.report.table import Table
@@ -72,6 +72,29 @@ def _cells(
     return cells
 
 
+def _finished(
+    run: Run,
+    name: str,
+    spec: TableSpec,
+    frame: pd.DataFrame,
+    methods: list[str],
+    method_note: str,
+    footer_rows: int = 0,
+) -> Table:
+    metrics = ", ".join(metric_label(run, metric) for metric in spec.metric)
+    notes = [method_note.format(metrics), *caveats(run), *truth_note(run, methods, spec.metric)]
+    title = (spec.title or f"{name}: {metrics}") + " (phantom)" * run.data["phantom"]
+    return Table(name, title, frame, notes, footer_rows)
+
+
+def _wins_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -> Table:
+    wins = count_wins(run, scores, spec.metric)
+    methods = [method for method in spec.methods or run.methods if method in wins.index]
+    frame = wins.loc[methods].rename(index=lambda method: method_label(run, method)).reset_index()
+    note = "How often a method has the best mean of {}, alone or tied, over the grid's points."
+    return _finished(run, name, spec, frame, methods, note)
+
+
 def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -> Table | None:
     """None if the run has nothing for it."""
     methods = [
@@ -80,6 +103,8 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     scores = keep(scores, {**spec.where, "method": spec.where.get("method", methods)})
     if scores.empty:
         return None
+    if spec.statistic == ["wins"]:
+        return _wins_table(run, name, spec, scores)
     rows, columns = _headings(run, spec, scores)
     long = _long(run, spec, scores, methods)
 
@@ -109,15 +134,9 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     for heading in rows:  # or whole numbers beside a blank would become floats
         frame[heading] = pd.Series([record[heading] for record in every], dtype=object)
 
-    metrics = ", ".join(metric_label(run, metric) for metric in spec.metric)
-    statistics = ", ".join(spec.statistic).capitalize()
-    notes = [f"{statistics} over cases of {metrics}, each case's repeats averaged.", *caveats(run)]
-    if any(map(run.uses_truth, methods)) or any(
-        run.about(m)["chosen_by_truth"] for m in spec.metric
-    ):
-        notes.append(TRUTH_NOTE)
-    title = (spec.title or f"{name}: {metrics}") + " (phantom)" * run.data["phantom"]
-    return Table(name, title, frame, notes, len(footer))
+    over = "splits of {}" if run.classifies else "cases of {}, each case's repeats averaged"
+    method_note = f"{', '.join(spec.statistic).capitalize()} over {over}."
+    return _finished(run, name, spec, frame, methods, method_note, len(footer))
 
 
 def summary_table(run: Run) -> Table:

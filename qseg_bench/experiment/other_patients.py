@@ -1,0 +1,52 @@
+"""The `others` input of a supervised step: other patients' scans with their truths."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from qseg_bench.compiled import off_the_clock
+from qseg_bench.datasets.cases import Case
+from qseg_bench.errors import DataError
+from qseg_bench.experiment.pipeline import Step
+from qseg_bench.experiment.tasks import Task
+
+_UNREADABLE = object()
+_summaries: dict[Hashable, Any] = {}  # keyed by content, so never stale
+
+
+class OtherPatients:
+    def __init__(self, task: Task, earlier: Sequence[Step]) -> None:
+        own = task.case
+        self._cases = [
+            (key, case)
+            for key, case in task.others
+            if case.name != own.name and (own.patient is None or case.patient != own.patient)
+        ]
+        self._steps = [s for s in earlier if s.output == "scan" and s.inputs == ("scan",)]
+
+    def _summarise(
+        self, case: Case, summarise: Callable[..., Any], settings: tuple[Any, ...]
+    ) -> Any:
+        try:
+            scan, truth, _ = case.read()
+        except DataError:
+            return _UNREADABLE  # it is reported when it is scored itself
+        for step in self._steps:
+            scan = step.choice.component(scan, **step.choice.settings)
+        return summarise(scan, truth, *settings)
+
+    def summaries(
+        self, summarise: Callable[..., Any], *settings: Hashable, most: int | None = None
+    ) -> list[Any]:
+        found: list[Any] = []
+        recipe = (summarise, settings, *(step.key for step in self._steps))
+        for key, case in self._cases:
+            if len(found) == most:
+                break
+            if (key, recipe) not in _summaries:
+                with off_the_clock():
+                    _summaries[key, recipe] = self._summarise(case, summarise, settings)
+            if _summaries[key, recipe] is not _UNREADABLE:
+                found.append(_summaries[key, recipe])
+        if not found:
+            raise DataError("there is no other patient to learn from")
+        return found

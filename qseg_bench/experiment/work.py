@@ -1,0 +1,107 @@
+"""Filling cells: what is stored is loaded, and the rest is computed and stored."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from qseg_bench.datasets.cases import Case
+from qseg_bench.experiment.pipeline import Variant
+from qseg_bench.experiment.plan import Plan
+from qseg_bench.experiment.store import Store, case_keys, key_of
+from qseg_bench.experiment.tasks import Cell, Job, Task
+from qseg_bench.experiment.workers import default_jobs, execute
+
+Progress = Callable[[int, int], None]  # runs done, runs to do
+
+
+def _spread(tasks: list[Task], workers: int) -> list[Task]:
+    """With few cases, their repeats are split, so that no core stands idle."""
+    if not tasks or len(tasks) >= 4 * workers or len(tasks) % workers == 0:
+        return tasks
+    pieces, spread = max(2, math.ceil(workers / len(tasks))), []
+    for task in tasks:
+        for piece in range(pieces):
+            jobs = []
+            for job in task.jobs:
+                is_split = job.variant.is_random and job.variant.scheme is None
+                own = frozenset(r for r in job.repeats if (r % pieces if is_split else 0) == piece)
+                jobs += [job._replace(repeats=own)] if own else []
+            spread += [task._replace(jobs=jobs)] if jobs else []
+    return spread
+
+
+class Work:
+    def __init__(self, plan: Plan, store: Store, progress: Progress | None) -> None:
+        self.plan, self.store = plan, store
+        self._progress = progress or (lambda done, total: None)
+        self._started = time.perf_counter()
+        self._workers = plan.options.jobs or default_jobs()
+        self._others = list(zip(case_keys(plan.others), plan.others, strict=True))
+        self._others_key = key_of([(key, case.patient) for key, case in self._others])
+        self._computed, self._compile_seconds = 0, 0.0
+        self._data_errors: dict[str, None] = {}
+
+    def cell(self, case: Case, case_key: str, variant: Variant, repeats: range) -> Cell:
+        seed = self.plan.config.seed if variant.is_random else None
+        others = (case.patient, self._others_key) if variant.is_supervised else None
+        key = key_of(case_key, variant.key, seed, others)
+        return Cell(case, case_key, variant, key, repeats, self.store.rows(key))
+
+    def image_cells(self, variants: list[Variant], repeats: range) -> list[Cell]:
+        cases = self.plan.collection.cases
+        return [
+            self.cell(case, case_key, variant, repeats)
+            for case, case_key in zip(cases, case_keys(cases), strict=True)
+            for variant in variants
+        ]
+
+    def facts(self, cells: list[Cell]) -> dict[str, Any]:
+        """By case name; None for a case that could not be read."""
+        keys = {cell.case.name: cell.case_key for cell in cells}
+        return {name: self.store.facts(key) for name, key in keys.items()}
+
+    def _missing(self, cells: list[Cell]) -> list[Task]:
+        save_masks = self.plan.options.save_masks and not self.plan.config.splits
+        jobs: dict[str, dict[str, Job]] = defaultdict(dict)
+        for cell in cells:
+            missing = frozenset(cell.repeats).difference(cell.rows)
+            if save_masks and not self.store.files(cell.key, "mask"):
+                missing |= {0}
+            if missing:
+                jobs[cell.case_key][cell.key] = Job(cell.key, cell.variant, missing)
+        cases = {cell.case_key: cell.case for cell in cells}
+        seed = self.plan.config.seed
+        return [
+            Task(key, cases[key], list(own.values()), seed, save_masks, self._others)
+            for key, own in jobs.items()
+        ]
+
+    def complete(self, cells: list[Cell]) -> None:
+        tasks = _spread(self._missing(cells), self._workers)
+        cells_by_key = defaultdict(list)  # a grid setting may leave a method's steps the same
+        for cell in cells:
+            cells_by_key[cell.key].append(cell)
+        done, self._computed = 0, sum(task.runs for task in tasks)
+        self._progress(done, self._computed)
+        with closing(execute(tasks, self._workers)) as outcomes:
+            for task, outcome in outcomes:
+                self.store.save(task.key, outcome)
+                for key, rows in outcome.rows.items():
+                    for cell in cells_by_key[key]:
+                        cell.rows.update(rows)
+                if outcome.data_error:
+                    self._data_errors[outcome.data_error] = None
+                self._compile_seconds += outcome.compile_seconds / min(self._workers, len(tasks))
+                self._progress(done := done + task.runs, self._computed)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "computed": self._computed,
+            "workers": self._workers,
+            "seconds": round(time.perf_counter() - self._started, 3),
+            "compile_seconds": round(self._compile_seconds, 3),  # of one worker
+            "data_errors": sorted(self._data_errors),
+        }
