@@ -63,8 +63,8 @@ def _deal(
         if not totals[usable].all():
             number = np.count_nonzero(counts[:, int(name == "positive")])
             raise DataError(
-                f"the {name} class is too small to split: {usable.size} parts each need some of "
-                f"it, and it has {totals.sum():.0f} images in {number} groups that must stay together"
+                f"the {name} class is too small to split: {usable.size} parts each need some, and "
+                f"its {totals.sum():.0f} images form {number} groups that must stay together"
             )
     return parts[groups]
 

@@ -10,14 +10,14 @@ from annotated_types import Interval
 
 from qseg_bench.datasets.cases import Case, Collection, Dataset
 from qseg_bench.datasets.chest_phantom import slice_phantom
-from qseg_bench.datasets.files import NIFTI_SUFFIXES, PICTURE_SUFFIXES, entries, is_image, stem
+from qseg_bench.datasets.files import entries, images_among, stem
+from qseg_bench.datasets.patients import patient_in_name
 from qseg_bench.datasets.reader import read_sample
 from qseg_bench.errors import DataError
 
 __all__ = ["folder"]
 
 _MASK_ENDINGS = ("", "_mask", "_seg")
-_NOTES = (".txt", ".md", ".csv", ".json", ".xml", ".xlsx", ".pdf")
 
 
 def _subfolder(folder: Path, name: str) -> Path:
@@ -26,12 +26,7 @@ def _subfolder(folder: Path, name: str) -> Path:
 
 def _by_name(folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
-    for path in entries(folder):
-        if path.suffix.lower() in _NOTES:
-            continue
-        if not is_image(path):  # passing over it would drop a case without a word
-            kinds = " ".join(PICTURE_SUFFIXES + NIFTI_SUFFIXES)
-            raise DataError(f"{path}: is not a file that qseg reads ({kinds})")
+    for path in images_among(entries(folder)):
         if (other := found.setdefault(stem(path).casefold(), path)) != path:
             raise DataError(f"{other} and {path} have the same name; keep one")
     return found
@@ -65,15 +60,8 @@ class Folder(Dataset):
         for name, image in images.items():
             mask = (_mask_of(name, images, masks) or mask_folder / image.name) if masks else None
             read = partial(read_sample, image, mask, labels)
-            cases.append(Case(stem(image), self._patient_of(image), read))
+            cases.append(Case(stem(image), patient_in_name(self.patient, stem(image), image), read))
         return Collection(cases, len(cases), "images", has_truth=bool(masks))
-
-    def _patient_of(self, image: Path) -> str | None:
-        if self.patient is None:
-            return None
-        if not (match := self.patient.search(stem(image))):
-            raise DataError(f"{image}: the name does not match patient: {self.patient.pattern}")
-        return match[1] if match.groups() else match[0]
 
     def phantoms(self) -> Collection:
         cases = [

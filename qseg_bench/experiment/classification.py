@@ -81,7 +81,7 @@ def split_cells(work: Work) -> tuple[list[Cell], dict[str, Any]]:
                 fold_key = key_of(cohort_key, name, [part.tolist() for part in fold])
                 sizes = (len(cases) - fold.test.size, fold.test.size)
                 for variant in (v for v in plan.variants if v.scheme == scheme):
-                    values = features[describers[variant].key]
+                    values: Any = features[describers[variant].key]
                     read = partial(split_subject, values, cohort.positive, fold)
                     case = Case(name, None, read, dict(zip(SPLIT_SIZES, sizes, strict=True)))
                     # Variants go to one worker only if they have a first step to share.

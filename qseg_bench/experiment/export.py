@@ -74,7 +74,8 @@ def _predictions(store: Store, cells: list[Cell]) -> bytes:
             parts.append(np.frombuffer(content, PREDICTION).copy())
             parts[-1]["row"] = row
     every, packed = np.concatenate(parts), io.BytesIO()
-    np.savez_compressed(packed, **{name: every[name] for name in PREDICTION.names or ()})
+    columns: dict[str, Any] = {name: every[name] for name in PREDICTION.names or ()}
+    np.savez_compressed(packed, **columns)
     return packed.getvalue()
 
 
