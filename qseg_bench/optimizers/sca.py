@@ -1,0 +1,36 @@
+"""The sine cosine algorithm. Mirjalili 2016, doi:10.1016/j.knosys.2015.12.022."""
+
+import math
+
+import numpy as np
+
+from qseg_bench.compiled import helper, kernel
+from qseg_bench.optimizers.problem import Problem, clip, evaluate, exhausted, populate, progress
+from qseg_bench.settings import NonNegative, Population
+
+__all__ = ["sca"]
+
+
+@helper
+def swing(rng: np.random.Generator, r1: float) -> float:
+    """r1 sin(r2) or r1 cos(r2). Over a uniform angle both are distributed as half a sine wave."""
+    return r1 * math.sin(math.pi * (rng.random() - 0.5))
+
+
+@kernel
+def sca(
+    problem: Problem,
+    rng: np.random.Generator,
+    population: Population = 10,
+    amplitude: NonNegative = 2.0,
+) -> None:
+    """Sine cosine algorithm: agents swing about the best point, less and less widely."""
+    agents = populate(problem, rng, population)
+    while not exhausted(problem):
+        for i in range(population):
+            evaluate(problem, agents[i])
+        r1 = amplitude * (1 - progress(problem))
+        for i in range(population):
+            for d in range(problem.lower.size):
+                step = swing(rng, r1) * abs(2 * rng.random() * problem.best[d] - agents[i, d])
+                agents[i, d] = clip(problem, d, agents[i, d] + step)

@@ -1,0 +1,28 @@
+"""The water cycle algorithm. Eskandar et al. 2012, doi:10.1016/j.compstruc.2012.07.010."""
+
+import numpy as np
+
+from qseg_bench.compiled import kernel
+from qseg_bench.optimizers.problem import Problem, exhausted
+from qseg_bench.optimizers.water import SEA, evaporate, first_rain, flow, flow_streams, settle
+from qseg_bench.settings import Count, NonNegative, Population
+
+__all__ = ["wca"]
+
+
+@kernel
+def wca(
+    problem: Problem,
+    rng: np.random.Generator,
+    population: Population = 10,
+    rivers: Count = 3,
+    dmax: NonNegative = 1e-16,
+) -> None:
+    """Water cycle algorithm: streams flow to rivers, rivers to the sea, and rain renews them."""
+    water = first_rain(problem, rng, population, rivers)
+    while not exhausted(problem):
+        flow_streams(problem, rng, water)
+        for river in range(1, water.leaders):
+            flow(problem, rng, water.drops[river], water.drops[SEA])
+            settle(problem, water, river, SEA)
+        dmax = evaporate(problem, rng, water, dmax)
