@@ -1,0 +1,30 @@
+"""Chest radiographs with radiologists' lung masks."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from qseg_bench.datasets.cases import Case, Collection
+from qseg_bench.datasets.folder import Folder
+from qseg_bench.datasets.radiograph_phantom import radiograph
+
+__all__ = ["cxr_lungs"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CxrLungs(Folder):
+    """Frontal chest radiographs in images/, with masks of both lungs in masks/."""
+
+    source = (
+        "General Blockchain's covid-19-chest-xray-segmentations-dataset, "
+        "or any radiographs with lung masks"
+    )
+
+    def phantoms(self) -> Collection:
+        cases = [
+            Case(f"phantom_{n:03d}", None, partial(radiograph, n, 1, n % 2 == 0))
+            for n in range(1, 9)
+        ]
+        return Collection(cases, len(cases), "images")
+
+
+cxr_lungs = CxrLungs
