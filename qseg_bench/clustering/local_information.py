@@ -1,0 +1,30 @@
+"""A clustering in which a pixel's neighbours, and not only its grey level, decide its cluster."""
+
+import numpy as np
+
+from qseg_bench.clustering.exact import exact_kmeans
+from qseg_bench.clustering.result import Clustering, Partition
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.local_fuzzy import local_fuzzy_cmeans
+from qseg_bench.imaging.morphology import bounding_box, embed
+from qseg_bench.imaging.scan import Scan
+
+
+def cluster_pixels(
+    scan: Scan, clusters: int, weighted: bool, tolerance: float, iterations: int
+) -> Clustering:
+    """FLICM or FWLICM from the best k-means centres; a pixel goes by its largest membership."""
+    if scan.image.ndim != 2:
+        raise ValueError("FLICM clusters images of two axes, and this is a volume")
+    region = np.ones(scan.image.shape, bool) if scan.region is None else scan.region
+    box, start = bounding_box(region), exact_kmeans(scan.histogram, clusters)
+    image, inside = scan.image[box], region[box]
+    fuzzy = local_fuzzy_cmeans(image, inside, start, weighted, tolerance, iterations)
+    labels = fuzzy.memberships.argmax(axis=0).astype(np.uint8)
+
+    result = Clustering(scan.histogram, fuzzy.centres)
+    by_centre = Histogram(embed(labels, box, region.shape), fuzzy.centres, scan.region)
+    result.partition = Partition(by_centre, tuple(range(by_centre.values.size + 1)))
+    errors = image[inside] - fuzzy.centres[labels[inside]]
+    result.fitness = result.squared_error = float(errors @ errors)
+    return result

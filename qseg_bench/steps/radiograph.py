@@ -1,0 +1,59 @@
+"""Steps from a chest radiograph to its lungs, and to the small image that a network sees."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from annotated_types import Interval
+
+from qseg_bench.classifiers.data import Features
+from qseg_bench.clustering.result import Partition
+from qseg_bench.imaging import radiograph
+from qseg_bench.imaging.morphology import bounding_box
+from qseg_bench.imaging.scan import Mask, Scan
+from qseg_bench.settings import NonNegative, Share
+
+__all__ = ["chest_roi", "laplacian", "lung_image", "resize", "two_lungs", "whole_region"]
+
+Side = Annotated[int, Interval(ge=8, le=4096)]
+
+
+def resize(scan: Scan, *, pixels: Side = 256) -> Scan:
+    """Resample to a square, for classification; a truth would no longer fit the image."""
+    image = radiograph.resized(scan.image, (pixels, pixels))
+    spacing = np.multiply(scan.spacing, scan.image.shape) / pixels
+    return Scan(image, tuple(spacing.tolist()), scan.hounsfield)
+
+
+def chest_roi(scan: Scan, *, depth: Share = 0.02) -> Scan:
+    """Keep clustering to the chest of a radiograph: the dark basins that brighter walls enclose."""
+    return replace(scan, region=radiograph.chest_region(scan.image, depth))
+
+
+def laplacian(scan: Scan, *, amount: NonNegative = 1.0) -> Scan:
+    """Laplacian sharpening: subtract `amount` times the image's Laplacian."""
+    return replace(scan, image=radiograph.sharpen(scan.image, amount))
+
+
+def two_lungs(partition: Partition, *, keep: Literal["outline", "pixels"] = "outline") -> Mask:
+    """Of all clusters but the brightest, the largest part on each side of the image.
+
+    `outline` keeps each part's convex hull; `pixels` keeps only the dark pixels within it.
+    """
+    labels = partition.labels()
+    dark = (labels > 0) & (labels < max(len(partition), 2))
+    outlines = radiograph.lung_outlines(dark)
+    return Mask(outlines if keep == "outline" else outlines & dark)
+
+
+def whole_region(scan: Scan) -> Mask:
+    """Predict the whole region of interest: the floor that clustering within it must clear."""
+    return Mask(np.ones(scan.image.shape, bool) if scan.region is None else scan.region)
+
+
+def lung_image(scan: Scan, mask: Mask, *, side: Side = 32) -> Features:
+    """The lungs on black, cropped to their box, at side x side pixels and from 0 to 1."""
+    box = bounding_box(mask.pixels)
+    grey = scan.image[box] - np.float32(scan.image.min())
+    lungs = grey * mask.pixels[box] / (float(grey.max()) or 1.0)
+    return Features(radiograph.resized(lungs, (side, side)))
