@@ -42,11 +42,13 @@ def read_patients(path: Path, file: str = "file", patient: str = "patient") -> d
     headings = [heading.lower() for heading in header]
     if not {file, patient} <= {*headings}:
         raise DataError(f"{path}: should have the columns '{file}' and '{patient}'")
-    for row in filter(any, rows):
+    for row in rows:
         cells = dict(zip(headings, row, strict=False))
         name, who = cells.get(file, "").replace("\\", "/").removeprefix("./"), cells.get(patient)
-        if not name or not who:
-            raise DataError(f"{path}: the row of '{name or who}' lacks its file or its patient")
+        if not name:  # a blank line or a footnote
+            continue
+        if not who:
+            raise DataError(f"{path}: gives '{name}' no patient")
         if patients.setdefault(name, who) != who:
             raise DataError(f"{path}: gives '{name}' two patients")
     return patients

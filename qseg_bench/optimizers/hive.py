@@ -58,7 +58,7 @@ def _visit(problem: Problem, rng: np.random.Generator, hive: Hive, i: int, on_an
 
 
 @helper
-def _spin(rng: np.random.Generator, wheel: np.ndarray) -> int:
+def spin(rng: np.random.Generator, wheel: np.ndarray) -> int:
     """An index drawn by roulette from running sums of weights."""
     target, chosen = rng.random() * wheel[-1], 0
     for i in range(wheel.size - 1):
@@ -76,7 +76,7 @@ def forage(problem: Problem, rng: np.random.Generator, bees: int, on_angles: boo
     while not exhausted(problem):
         total = 0.0
         for bee in range(bees):
-            i = bee if bee < count else _spin(rng, wheel)
+            i = bee if bee < count else spin(rng, wheel)
             _visit(problem, rng, hive, i, on_angles)
             if bee < count:
                 cost = hive.cost[i]

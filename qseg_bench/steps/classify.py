@@ -29,6 +29,10 @@ def classify(
     shared_seed: int,
     *,
     model: standard.Model,
+    balanced: bool = False,
 ) -> Prediction:
-    """One of scikit-learn's classifiers, with its default settings, on all the features."""
-    return standard.classify(model, standard.pooled(train, validation), test, shared_seed)
+    """One of scikit-learn's classifiers, with its default settings, on all the features.
+
+    `balanced` gives both classes the same weight, however rare one is.
+    """
+    return standard.classify(model, standard.pooled(train, validation), test, shared_seed, balanced)

@@ -1,0 +1,140 @@
+"""A perceptron with one tanh layer and two linear outputs, and its mean squared error.
+
+The weights are one vector: each hidden node's, then each output's, with a node's bias last.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qseg_bench.classifiers.data import Examples
+from qseg_bench.classifiers.lanes import LANES, dots, fma, mix
+from qseg_bench.compiled import allocating_helper, helper
+
+OUTPUTS = 2  # positive, negative
+_F = np.float32
+
+
+class Batch(NamedTuple):
+    """One column an image: the training images, then the validation images.
+
+    Each part is padded to whole lanes with zeros, even in the bias row, so padding has no error.
+    """
+
+    inputs: np.ndarray  # (features + 1, columns); the last row feeds the biases
+    targets: np.ndarray  # (OUTPUTS, columns)
+    split: int  # where the validation images start
+    train_count: int
+    validation_count: int
+
+
+def _columns(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+    values, positive = examples
+    rows = np.column_stack([values, np.ones(len(values)), positive, ~positive]).T
+    padded = np.pad(rows.astype(_F), [(0, 0), (0, -len(values) % LANES)])
+    return padded[:-OUTPUTS], padded[-OUTPUTS:]
+
+
+def new_batch(train: Examples, validation: Examples) -> Batch:
+    parts = _columns(train), _columns(validation)
+    inputs, targets = (np.ascontiguousarray(np.hstack(pair)) for pair in zip(*parts, strict=True))
+    return Batch(inputs, targets, parts[0][0].shape[1], len(train.values), len(validation.values))
+
+
+class Network(NamedTuple):
+    weights: np.ndarray
+    incoming: np.ndarray  # (nodes, features + 1): a view of the weights
+    outgoing: np.ndarray  # (OUTPUTS, nodes + 1): a view of the rest
+    hidden: np.ndarray  # (nodes + 1, columns): the activations, then the bias row
+    errors: np.ndarray  # (OUTPUTS, columns): outputs minus targets
+    gradient: np.ndarray
+    deltas: np.ndarray  # (nodes, training columns): scratch space
+
+
+def connections(features: int, nodes: int) -> int:
+    """The number of weights and biases."""
+    return (features + 1) * nodes + (nodes + 1) * OUTPUTS
+
+
+@allocating_helper
+def new_network(batch: Batch, nodes: int, weights: np.ndarray) -> Network:
+    columns = batch.inputs.shape[1]
+    hidden, errors = np.empty((nodes + 1, columns), _F), np.empty((OUTPUTS, columns), _F)
+    for n in range(columns):
+        hidden[nodes, n] = batch.inputs[-1, n]
+    incoming = weights[: nodes * len(batch.inputs)].reshape(nodes, len(batch.inputs))
+    outgoing = weights[incoming.size :].reshape(OUTPUTS, nodes + 1)
+    gradient, deltas = np.empty(weights.size, _F), np.empty((nodes, batch.split), _F)
+    return Network(weights, incoming, outgoing, hidden, errors, gradient, deltas)
+
+
+@helper
+def _tanh(x: np.float32) -> np.float32:
+    """A Padé fraction of x / 2, doubled: as exact as float32, and unlike libm's it vectorises."""
+    y = min(max(x * _F(0.5), _F(-5)), _F(5))
+    square = y * y
+    p = y * fma(square, fma(square, square + _F(378), _F(17325)), _F(135135))
+    q = fma(square, fma(square, fma(square, _F(28), _F(3150)), _F(62370)), _F(135135))
+    return (p + p) * q / fma(p, p, q * q)
+
+
+@helper
+def forward(batch: Batch, network: Network) -> None:
+    """Bring `hidden` and `errors` up to date with the weights."""
+    incoming, outgoing = network.incoming, network.outgoing
+    hidden, errors = network.hidden, network.errors
+    for j in range(0, len(incoming), 2):
+        twin = min(j + 1, len(incoming) - 1)  # two at a time take hardly longer than one
+        mix((incoming[j], incoming[twin]), batch.inputs, (hidden[j], hidden[twin]))
+    for j in range(len(incoming)):
+        for n in range(hidden.shape[1]):
+            hidden[j, n] = _tanh(hidden[j, n])
+    mix((outgoing[0], outgoing[1]), hidden, (errors[0], errors[1]))
+    for k in range(OUTPUTS):
+        for n in range(errors.shape[1]):
+            errors[k, n] -= batch.targets[k, n]
+
+
+@helper
+def _mean_square(errors: np.ndarray, start: int, stop: int, count: int) -> float:
+    first, second = errors[0, start:stop], errors[1, start:stop]
+    return (dots((first,), first)[0] + dots((second,), second)[0]) / (OUTPUTS * count)
+
+
+@helper
+def training_error(batch: Batch, network: Network) -> float:
+    return _mean_square(network.errors, 0, batch.split, batch.train_count)
+
+
+@helper
+def validation_error(batch: Batch, network: Network) -> float:
+    return _mean_square(network.errors, batch.split, batch.inputs.shape[1], batch.validation_count)
+
+
+@helper
+def backward(batch: Batch, network: Network) -> None:
+    """Fill `gradient` with that of the training error, after `forward`."""
+    nodes, fan_in = network.incoming.shape
+    hidden, gradient, deltas = network.hidden, network.gradient, network.deltas
+    first, second = network.errors[0, : batch.split], network.errors[1, : batch.split]
+    for j in range(nodes + 1):
+        p = nodes * fan_in + j
+        gradient[p], gradient[p + nodes + 1] = dots((first, second), hidden[j])
+    for j in range(nodes):
+        a, b = network.outgoing[0, j], network.outgoing[1, j]
+        for n in range(first.size):
+            deltas[j, n] = fma(a, first[n], b * second[n]) * fma(-hidden[j, n], hidden[j, n], _F(1))
+    for j in range(0, nodes, 2):
+        twin = min(j + 1, nodes - 1)
+        for i in range(fan_in):
+            pair = dots((deltas[j], deltas[twin]), batch.inputs[i])
+            gradient[j * fan_in + i], gradient[twin * fan_in + i] = pair
+    for p in range(gradient.size):
+        gradient[p] /= _F(batch.train_count)
+
+
+def outputs(weights: np.ndarray, nodes: int, values: np.ndarray) -> np.ndarray:
+    """(images, OUTPUTS) for `values` of (images, features)."""
+    hidden, output = np.split(weights.astype(np.float64), [nodes * (values.shape[1] + 1)])
+    hidden, output = hidden.reshape(nodes, -1), output.reshape(OUTPUTS, -1)
+    return np.tanh(values @ hidden[:, :-1].T + hidden[:, -1]) @ output[:, :-1].T + output[:, -1]
