@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from qseg_bench.errors import ConfigError, DataError, QsegError
 
 if TYPE_CHECKING:
-    from qseg_bench.api import run
+    from qseg_bench.api import compare, run, write_report
 
-__all__ = ["ConfigError", "DataError", "QsegError", "run"]
+__all__ = ["ConfigError", "DataError", "QsegError", "compare", "run", "write_report"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,16 +2,17 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from qseg_bench.errors import DataError
-from qseg_bench.experiment.folder_writer import writing
-from qseg_bench.experiment.run_folder import Run
-from qseg_bench.report.declared import declared_tables, summary_table
-from qseg_bench.report.table import table_files
+from qseg_bench.errors import ConfigError, DataError
+from qseg_bench.experiment.folder_writer import FolderWriter, writing
+from qseg_bench.experiment.run_folder import Run, open_run
+from qseg_bench.report.table import Table, table_files
+from qseg_bench.report.tables import run_tables
 
 if TYPE_CHECKING:
     from qseg_bench.experiment.plan import Options
@@ -20,7 +21,24 @@ if TYPE_CHECKING:
 PathLike = str | Path
 
 
-def execute(options: "Options", report: bool, progress: "Progress | None" = None) -> Run:
+def _present(finished: Run, writer: FolderWriter, report: bool) -> dict[str, Table]:
+    tables = run_tables(finished)
+    writer.write("tables", table_files(list(tables.values())))
+    if report and finished.failures < len(finished.rows):
+        # SciPy's statistics and matplotlib take longer to import than a small run takes.
+        from qseg_bench.report.findings import claims_table
+        from qseg_bench.report.page import report_files
+
+        claims = {"claims": table} if (table := claims_table(finished)) else {}
+        tables |= claims
+        files = chain(table_files(list(claims.values())), report_files(finished, tables))
+        writer.write("report", files)
+    return tables
+
+
+def execute(
+    options: "Options", report: bool, progress: "Progress | None" = None
+) -> tuple[Run, dict[str, Table]]:
     """Run an experiment and write its whole folder."""
     # Only running needs numba, which is slow to import.
     from qseg_bench.experiment.plan import make_plan
@@ -29,8 +47,7 @@ def execute(options: "Options", report: bool, progress: "Progress | None" = None
     plan = make_plan(options)
     with writing(out_folder(plan)) as writer:
         finished = run_plan(plan, writer, progress)
-        writer.write("tables", table_files([summary_table(finished), *declared_tables(finished)]))
-    return finished
+        return finished, _present(finished, writer, report)
 
 
 def raise_data_errors(finished: Run) -> None:
@@ -74,9 +91,43 @@ def run(
         phantom=phantom,
         save_masks=save_masks,
     )
-    finished = execute(options, report)
+    finished, _ = execute(options, report)
     raise_data_errors(finished)
     if finished.failures:
         warnings.warn(f"{finished.failures} runs failed; see the 'error' column", stacklevel=2)
-    finished.rows.attrs["folder"] = finished.folder
+    finished.rows.attrs["folder"] = finished.folder.absolute()
     return finished.rows
+
+
+def compare(
+    *runs: PathLike | pd.DataFrame | Sequence[PathLike],
+    metric: str | None = None,
+    against: str | None = None,
+) -> pd.DataFrame:
+    """The table of `qseg compare --format csv`: a row a method, then a row a pair.
+
+    Each run is a folder, or what `run` returned. `attrs["notes"]` holds the table's notes.
+    """
+    from qseg_bench.analysis import comparison, pooling
+    from qseg_bench.report.findings import joined_comparisons
+
+    given: list[Any] = [
+        r for run in runs for r in (run if isinstance(run, list | tuple) else [run])
+    ]
+    if not given:
+        raise ConfigError("compare needs at least one run")
+    folders = [each.attrs["folder"] if isinstance(each, pd.DataFrame) else each for each in given]
+    pool = pooling.pool([open_run(folder) for folder in folders])
+    table = joined_comparisons(pool, comparison.compare(pool, metric, against))
+    table.frame.attrs["notes"] = table.notes
+    return table.frame
+
+
+def write_report(run: PathLike) -> Path:
+    """Rebuild a run folder's tables, figures and report, and return the report's path."""
+    finished = open_run(run)
+    if finished.failures == len(finished.rows):
+        raise DataError(f"{finished.folder}: every run failed, so there is nothing to report")
+    with writing(finished.folder) as writer:
+        _present(finished, writer, report=True)
+    return finished.folder / "report.html"

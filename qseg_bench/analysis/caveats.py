@@ -16,6 +16,10 @@ def metric_label(run: Run, metric: str) -> str:
     return metric + TRUTH_MARK * run.about(metric)["chosen_by_truth"]
 
 
+def phantom_mark(run: Run) -> str:
+    return " (phantom)" * run.data["phantom"]
+
+
 def truth_note(run: Run, methods: Iterable[str], metrics: Iterable[str]) -> list[str]:
     marked = any(map(run.uses_truth, methods)) or any(
         run.about(m)["chosen_by_truth"] for m in metrics
@@ -30,7 +34,7 @@ def count(number: int, noun: str) -> str:
 def caveats(run: Run) -> list[str]:
     data, repeats = run.data, count(run.record["config"]["repeats"], "repeat")
     if data["phantom"]:
-        notes = [f"Data: {data['coverage']}, not {data['dataset']}'s real scans; {repeats}."]
+        notes = [f"Data: {data['coverage']}, generated in place of {data['dataset']}; {repeats}."]
     else:
         notes = [f"Data: {data['dataset']}, {data['coverage']}; {repeats}."]
     if data["stand_in"]:

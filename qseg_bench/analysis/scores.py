@@ -29,16 +29,27 @@ def keep(frame: pd.DataFrame, where: Mapping[str, Sequence[Any]]) -> pd.DataFram
 
 def grid_points(frame: pd.DataFrame, grid: Sequence[str]) -> list[dict[str, Any]]:
     """The points that methods are compared at: those that no fuller point includes."""
-    labels = frame[list(grid)].drop_duplicates().astype(object).to_dict("records") or [{}]
+    if not grid or frame.empty:
+        return [{}]
+    labels = frame[list(grid)].drop_duplicates().astype(object).to_dict("records")
     points = [{k: v for k, v in label.items() if not pd.isna(v)} for label in labels]
-    while extended := [
-        a | b
-        for a in points
-        for b in points
-        if all(a[k] == b[k] for k in a.keys() & b.keys()) and a | b not in points
-    ]:
-        points += [dict(each) for each in dict.fromkeys(tuple(sorted(p.items())) for p in extended)]
-    return [p for p in points if not any(p.items() < other.items() for other in points)]
+    shapes: dict[frozenset[str], list[dict[str, Any]]] = {}
+    for point in points:
+        shapes.setdefault(frozenset(point), []).append(point)
+    joined: list[dict[str, Any]] = []
+    for names in sorted(shapes, key=len, reverse=True):
+        # Methods on different axes meet at each combination of their points that agrees.
+        extended, used = [], set()
+        for known in joined:
+            fitting = [n for n, p in enumerate(shapes[names]) if _agree(known, p)]
+            extended += [known | shapes[names][n] for n in fitting] or [known]
+            used.update(fitting)
+        joined = extended + [p for n, p in enumerate(shapes[names]) if n not in used]
+    return joined
+
+
+def _agree(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    return all(first.get(name, value) == value for name, value in second.items())
 
 
 def at_point(frame: pd.DataFrame, point: Mapping[str, Any]) -> pd.DataFrame:

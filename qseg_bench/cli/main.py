@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from qseg_bench.cli import data, listing, running
+from qseg_bench.cli import data, listing, results, running
 from qseg_bench.errors import QsegError
 
 app = typer.Typer(
@@ -18,6 +18,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(running.run)
+app.command()(results.compare)
+app.command()(results.report)
+app.command()(results.check)
 app.command("list")(listing.list_names)
 app.add_typer(data.app, name="data")
 

@@ -40,14 +40,15 @@ def run(
     ] = None,
     phantom: Annotated[bool, Option("--phantom", help="Run on generated images, offline.")] = False,
     save_masks: Annotated[bool, Option("--save-masks", help="Save repeat 0's masks.")] = False,
-    no_report: Annotated[bool, Option("--no-report", help="Skip report.html and figures.")] = False,
+    no_report: Annotated[
+        bool, Option("--no-report", help="Skip the claims, figures and report.html.")
+    ] = False,
 ) -> None:
     """Run an experiment and write its tables. A rerun computes only what is new."""
     from qseg_bench import api
     from qseg_bench.cli.show import show
     from qseg_bench.cli.terminal import progress_bar
     from qseg_bench.experiment.plan import Options
-    from qseg_bench.report.declared import summary_table
 
     options = Options(
         config=config,
@@ -63,9 +64,13 @@ def run(
         save_masks=save_masks,
     )
     with progress_bar("Running") as progress:
-        finished = api.execute(options, not no_report, progress)
+        finished, tables = api.execute(options, not no_report, progress)
     if finished.data["cases"]:
-        show(summary_table(finished))
+        show(tables["summary"])
+        if "claims" in tables:
+            verdicts = tables["claims"].frame["verdict"].value_counts().items()
+            listed = ", ".join(f"{number} {verdict}" for verdict, number in verdicts)
+            print(f"Published claims: {listed}; see tables/claims.md")
         computed, total = finished.record["work"]["computed"], len(finished.rows)
         print(
             f"{computed:,} runs computed, {total - computed:,} reused. Results: {finished.folder}"

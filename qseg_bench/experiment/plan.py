@@ -91,6 +91,8 @@ def _grid_names(variants: Sequence[Variant]) -> list[str]:
 def _check_tables(config: Config, columns: list[str]) -> None:
     for name, table in config.tables.items():
         place = f"tables.{name}"
+        if name == "claims" or name.removesuffix("_published") in config.tables.keys() - {name}:
+            raise ConfigError(f"{place}: qseg writes a table of that name; choose another")
         check_names("metric", table.metric, [*config.metrics, "seconds", "evaluations"], place)
         check_names("method", table.methods, config.methods, place)
         check_names("column", table.where, columns, place, "where")

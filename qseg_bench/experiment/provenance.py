@@ -7,6 +7,7 @@ import platform
 import shlex
 import subprocess
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 
 from qseg_bench import registry
 from qseg_bench.experiment.binding import plain
+from qseg_bench.experiment.pipeline import Variant
 from qseg_bench.experiment.plan import Options, Plan
 from qseg_bench.experiment.run_folder import FORMAT
 from qseg_bench.experiment.store import library_versions
@@ -87,13 +89,24 @@ def _data(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, A
     }
 
 
+def _cost_name(variant: Variant) -> str:
+    """What the variant's traces measure."""
+    for step in reversed(variant.steps):
+        if step.output == "clustering":
+            choice = step.choice.settings.get("cost", step.choice)
+            return getattr(choice.component, "minimises", choice.name)
+    return ""
+
+
 def _methods(plan: Plan) -> dict[str, Any]:
     methods: dict[str, Any] = {}
     for variant in plan.variants:
         entry = methods.setdefault(variant.method, {"uses_truth": False, "variants": []})
         entry["uses_truth"] |= variant.uses_truth
         steps = [plain(step.choice) for step in variant.all_steps]
-        entry["variants"].append({"point": variant.point, "steps": steps})
+        entry["variants"].append(
+            {"point": variant.point, "steps": steps, "cost": _cost_name(variant)}
+        )
     return methods
 
 
@@ -111,6 +124,7 @@ def _metric(name: str) -> dict[str, Any]:
     return {
         "better": function.better,
         "chosen_by_truth": function.chosen_by_truth,
+        "reads_truth": "truth" in registry.inputs_of(function),
         "description": registry.summary(function),
     }
 
@@ -130,6 +144,8 @@ def make_record(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[
         "hardware": hardware(),
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": _command(plan.options),
+        "command_without_data": _command(replace(plan.options, data=None)),
+        "changes": [key.lower() for key in plan.options.set],
         "config": plan.config.model_dump(mode="json"),
         "methods": _methods(plan),
         "metrics": {name: _metric(name) for name in plan.config.metrics},

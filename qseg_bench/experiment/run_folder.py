@@ -1,11 +1,13 @@
 """A finished run, as its folder holds it. docs/run-folder.md describes the format."""
 
 import json
+import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from qseg_bench.errors import DataError
@@ -65,6 +67,13 @@ class Run:
     @property
     def failures(self) -> int:
         return int((self.rows["status"] != "ok").sum())
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        try:
+            with np.load(self.folder / name) as file:
+                return dict(file)
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            raise DataError(f"{self.folder}: the run folder is damaged ({error})") from None
 
     def about(self, metric: str) -> dict[str, Any]:
         return (_COSTS | self.record["metrics"])[metric]

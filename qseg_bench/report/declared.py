@@ -5,7 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from qseg_bench.analysis.caveats import caveats, method_label, metric_label, truth_note
+from qseg_bench.analysis.caveats import (
+    caveats,
+    method_label,
+    metric_label,
+    phantom_mark,
+    truth_note,
+)
 from qseg_bench.analysis.scores import case_means, count_wins, keep
 from qseg_bench.experiment.run_folder import Run
 from qseg_bench.experiment.schema import TableSpec
@@ -83,7 +89,7 @@ def _finished(
 ) -> Table:
     metrics = ", ".join(metric_label(run, metric) for metric in spec.metric)
     notes = [method_note.format(metrics), *caveats(run), *truth_note(run, methods, spec.metric)]
-    title = (spec.title or f"{name}: {metrics}") + " (phantom)" * run.data["phantom"]
+    title = (spec.title or f"{name}: {metrics}") + phantom_mark(run)
     return Table(name, title, frame, notes, footer_rows)
 
 

@@ -1,0 +1,181 @@
+"""A paper's claims beside what a run measured. docs/statistics.md gives the rule for verdicts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qseg_bench.analysis import statistics
+from qseg_bench.analysis.caveats import method_label, metric_label
+from qseg_bench.analysis.comparison import compare_pairs, overlap_of, unit_scores
+from qseg_bench.analysis.scores import case_means, count_wins, grid_points, keep, point_name
+from qseg_bench.experiment.run_folder import Run
+from qseg_bench.experiment.schema import Claim, Claims
+
+AGREEMENT = 0.01  # of the published value
+NOT_COMPARABLE = "not comparable"
+COLUMNS = ["source", "claim", "published", "ours", "low", "high", "baseline", "optimum"]
+COLUMNS += ["p_holm", "finding", "verdict", "reason"]
+_VERDICTS = {"agrees": "reproduced", "better": "better than published", "holds": "reproduced"}
+_PAIR_FINDINGS = {"better": "holds", "worse": "reversed"}
+_HARMLESS_CHANGES = ("dataset", "name", "description", "tables", "metrics", "repeats", "seed")
+
+
+def run_obstacle(run: Run, claims: Claims) -> str:
+    """Why none of this run's figures can confirm or refute the paper's; "" if they can."""
+    data, paper = run.data, claims.data
+    if data["phantom"]:
+        return "phantom"
+    differing = [key for key, value in paper.settings.items() if data["settings"].get(key) != value]
+    if data["dataset"] != paper.dataset or data["stand_in"] or differing:
+        return f"other data: the paper used {paper.description}"
+    if len(data["cases"]) != paper.cases:
+        part = "part of the data" if len(data["cases"]) < paper.cases else "other data"
+        return f"{part}: {len(data['cases']):,} cases, and the paper used {paper.cases:,}"
+    if changed := [k for k in run.record["changes"] if k.split(".")[0] not in _HARMLESS_CHANGES]:
+        return f"other settings: {', '.join(changed)}"
+    return ""
+
+
+def _estimate(scores: pd.DataFrame, metric: str, statistic: str) -> tuple[float, float, float]:
+    """Over cases, as papers report it. The interval resamples whole patients."""
+    scores = scores.dropna(subset=metric).sort_values(metric)
+    values, (patients, names) = scores[metric].to_numpy(), pd.factorize(scores["patient"])
+    if not values.size:
+        return np.nan, np.nan, np.nan
+    ours = float(np.median(values) if statistic == "median" else statistics.mean(values))
+    if len(names) < 2 or not np.isfinite(ours):
+        return ours, np.nan, np.nan
+    if overlap := overlap_of(scores):
+        low, high = statistics.mean_interval(values, overlap) + ours - values.mean()
+    elif statistic == "median":
+        drawn = (weights[patients] for weights in statistics.resampling_weights(len(names)))
+        medians = [np.median(np.repeat(values, each.astype(int))) for each in drawn]
+        low, high = statistics.percentile_interval(np.array(medians))
+    else:
+        totals = np.column_stack([np.bincount(patients, values), np.bincount(patients)])
+        sums, counts = statistics.resampled_means(totals).T
+        low, high = statistics.percentile_interval(sums / counts)
+    return ours, float(low), float(high)
+
+
+def _finding(published: float, ours: float, low: float, high: float, sign: int) -> str:
+    if low <= published <= high or abs(ours - published) <= AGREEMENT * abs(published):
+        return "agrees"
+    return "better" if sign * (ours - published) > 0 else "worse"
+
+
+class _Judge:
+    def __init__(self, run: Run, claims: Claims) -> None:
+        self.run, self.claims, self.scores = run, claims, case_means(run)
+
+    def _published(self, claim: Claim, method: str) -> float:
+        """From a claim of a value, or else the last row of a published table."""
+        for other in self.claims.claims:
+            same = (other.metric, other.method, other.where) == (claim.metric, method, claim.where)
+            if same and other.value is not None and other.statistic == "mean":
+                return other.value
+        for name, table in self.run.record["published"].items():
+            last = dict(zip(table["columns"], table["rows"][-1], strict=True))
+            is_average = table["rows"][-1][0].lower() == "average" and not claim.where
+            if is_average and self.run.record["config"]["tables"][name]["metric"] == claim.metric:
+                return float(pd.to_numeric(last.get(method, ""), errors="coerce"))
+        return np.nan
+
+    def _references(self, claim: Claim, scores: pd.DataFrame) -> dict[str, float]:
+        methods = {
+            "baseline": claim.floor or self.claims.floor,
+            "optimum": claim.ceiling or self.claims.ceiling,
+        }
+        by_method = scores.groupby("method")[claim.metric[0]].agg(claim.statistic)
+        return {column: by_method.get(method, np.nan) for column, method in methods.items()}
+
+    def _value(self, claim: Claim, scores: pd.DataFrame, published: float) -> dict[str, Any]:
+        [metric] = claim.metric
+        estimate = _estimate(scores[scores["method"] == claim.method], metric, claim.statistic)
+        sign = 1 if self.run.higher_is_better(metric) else -1
+        row = dict(zip(("ours", "low", "high"), estimate, strict=True))
+        finding = _finding(published, *estimate, sign)
+        return row | self._references(claim, scores) | {"finding": finding}
+
+    def _wins(self, claim: Claim, scores: pd.DataFrame, published: float) -> dict[str, Any]:
+        if claim.among:
+            scores = scores[scores["method"].isin([claim.method, *claim.among])]
+        ours = float(count_wins(self.run, scores, claim.metric).loc[claim.method, "wins"])
+        return {"ours": ours, "finding": _finding(published, ours, ours, ours, 1)}
+
+    def _beats(self, claim: Claim, scores: pd.DataFrame) -> dict[str, dict[str, Any]]:
+        [metric] = claim.metric
+        units, _ = unit_scores(scores, metric, [claim.method, *claim.beats])
+        if claim.method not in units or units.empty:
+            return {}
+        pairs = [(claim.method, rival) for rival in claim.beats if rival in units]
+        sign = 1 if self.run.higher_is_better(metric) else -1
+        rows, references = {}, self._references(claim, scores)
+        for pair in compare_pairs(units, pairs, sign, overlap_of(scores)).to_dict("records"):
+            rivals = scores.loc[scores["method"] == pair["against"], metric].mean()
+            rows[pair["against"]] = {
+                "ours": pair["difference"],
+                **{key: pair[key] for key in ("low", "high", "p_holm")},
+                **{column: value - rivals for column, value in references.items()},
+                "finding": _PAIR_FINDINGS.get(pair["verdict"], pair["verdict"]),
+            }
+        return rows
+
+    def _named(self, method: str) -> str:
+        return method_label(self.run, method) if method in self.run.methods else method
+
+    def _rows_at(self, claim: Claim, scores: pd.DataFrame, where: str) -> Iterator[dict[str, Any]]:
+        known = all(metric in scores for metric in claim.metric)
+        metrics = ", ".join(metric_label(self.run, m) if known else m for m in claim.metric)
+        own = scores[scores["method"] == claim.method]
+        measured = known and own[claim.metric].notna().any(axis=None)
+        if claim.value is not None:
+            measure = self._wins if claim.statistic == "wins" else self._value
+            text = f"{self._named(claim.method)}: {claim.statistic} {metrics}{where}"
+            found = measure(claim, scores, claim.value) if measured else {}
+            yield {"claim": text, "published": claim.value} | found
+            return
+        tested = self._beats(claim, scores) if measured else {}
+        for rival in claim.beats:
+            text = f"{self._named(claim.method)} beats {self._named(rival)}: {metrics}{where}"
+            margin = self._published(claim, claim.method) - self._published(claim, rival)
+            yield {"claim": text, "published": margin} | tested.get(rival, {})
+
+    def rows(self, claim: Claim) -> Iterator[dict[str, Any]]:
+        """A claim that leaves a grid open is judged at each of its points."""
+        scores = keep(self.scores, claim.where)
+        involved = scores[scores["method"].isin([claim.method, *claim.beats])]
+        points = [{}] if claim.statistic == "wins" else grid_points(involved, self.run.grid)
+        failed = set(self.run.rows.loc[self.run.rows["status"] != "ok", "method"])
+        for point in points:
+            stated = {name: "/".join(map(str, values)) for name, values in claim.where.items()}
+            where = f" ({point_name(stated | point)})" if stated or point else ""
+            here = keep(scores, {name: [value] for name, value in point.items()})
+            for row in self._rows_at(claim, _one_point(here, claim), where):
+                reason = (
+                    "not run" * ("finding" not in row)
+                    or run_obstacle(self.run, self.claims)
+                    or claim.not_comparable
+                    or "some runs failed" * bool(failed & {claim.method, *claim.beats})
+                )
+                verdict = _VERDICTS.get(row.get("finding", ""), "not reproduced")
+                verdict = NOT_COMPARABLE if reason else verdict
+                yield row | {"source": claim.source, "verdict": verdict, "reason": reason}
+
+
+def _one_point(scores: pd.DataFrame, claim: Claim) -> pd.DataFrame:
+    """Without the bystanders that still span a grid, and so have no single figure here."""
+    if claim.statistic == "wins":
+        return scores
+    spanning = scores.loc[scores.duplicated(["case", "method"]), "method"]
+    return scores[~scores["method"].isin(spanning)]
+
+
+def judge_claims(run: Run) -> pd.DataFrame | None:
+    if run.record["claims"] is None:
+        return None
+    judge = _Judge(run, Claims(**run.record["claims"]))
+    rows = [row for claim in judge.claims.claims for row in judge.rows(claim)]
+    return pd.DataFrame(rows, columns=COLUMNS)

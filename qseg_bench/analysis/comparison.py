@@ -1,0 +1,151 @@
+"""Method against method, on one metric at one grid point."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qseg_bench.analysis import statistics
+from qseg_bench.analysis.caveats import count
+from qseg_bench.analysis.pooling import Pool
+from qseg_bench.analysis.scores import TIE_TOLERANCE, at_point, grid_points
+from qseg_bench.errors import ConfigError, DataError, unknown_name
+from qseg_bench.experiment.run_folder import Run
+
+PAIR_COLUMNS = ["method", "against", "difference", "low", "high"]
+PAIR_COLUMNS += ["wins", "ties", "losses", "effect", "p", "p_holm", "verdict"]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    metric: str
+    point: dict[str, Any]
+    methods: pd.DataFrame  # best mean rank first
+    pairs: pd.DataFrame
+    friedman: tuple[float, float] | None
+    notes: list[str]
+
+
+def unit_scores(scores: pd.DataFrame, metric: str, methods: list[str]) -> tuple[pd.DataFrame, int]:
+    """Patients by methods, on the cases that all scored; and how many cases that leaves out."""
+    by_case = scores.pivot(index=["patient", "case"], columns="method", values=metric)
+    by_case = by_case.reindex(columns=methods).dropna(axis="columns", how="all")
+    complete = by_case.dropna()
+    return complete.groupby(level="patient").mean(), len(by_case) - len(complete)
+
+
+def overlap_of(scores: pd.DataFrame) -> float:
+    """0 for patients. For splits, the test set's size over that of the rest."""
+    if "test_size" not in scores:
+        return 0.0
+    return float(scores["test_size"].sum() / scores["train_size"].sum())
+
+
+def _verdict(test: statistics.PairedTest, p: float, mean_gain: float) -> str:
+    if p < statistics.ALPHA:
+        if test.effect * mean_gain < 0:  # ahead in most cases, and yet behind on average
+            return "mixed"
+        return "better" if mean_gain > 0 else "worse"
+    return "not significant" if test.wins or test.losses else "no difference"
+
+
+def compare_pairs(
+    units: pd.DataFrame, pairs: list[tuple[str, str]], sign: int, overlap: float
+) -> pd.DataFrame:
+    """`sign` is 1 where higher is better, else -1. Holm's correction spans `pairs`."""
+    if not pairs:
+        return pd.DataFrame(columns=PAIR_COLUMNS)
+    gaps = [statistics.differences(units[a].to_numpy(), units[b].to_numpy()) for a, b in pairs]
+    tests = [statistics.paired_test(sign * gap, overlap) for gap in gaps]
+    adjusted = statistics.holm(np.array([test.p for test in tests]))
+    intervals = statistics.mean_interval(np.column_stack(gaps), overlap).T
+    rows = [
+        (
+            *pair,
+            float(statistics.mean(gap)),
+            *interval,
+            *test,
+            p,
+            _verdict(test, p, sign * gap.mean()),
+        )
+        for pair, gap, interval, test, p in zip(
+            pairs, gaps, intervals, tests, adjusted, strict=True
+        )
+    ]
+    return pd.DataFrame(rows, columns=PAIR_COLUMNS)
+
+
+def unit_note(run: Run, units: int) -> str:
+    if run.classifies:
+        return (
+            f"Unit: {count(units, 'split')}. Splits overlap, so tests and 95% intervals use the "
+            "corrected resampled t."
+        )
+    test = "Wilcoxon signed-rank tests and 95% bootstrap intervals."
+    if run.data["patients_known"]:
+        return f"Unit: {count(units, 'patient')}. {test}"
+    caution = "patients are unknown, so the p-values treat cases as independent"
+    return f"Unit: {count(units, 'case')}; {caution}. {test}"
+
+
+def compare_at(
+    pool: Pool, metric: str, point: dict[str, Any], against: str | None = None
+) -> Comparison:
+    run, scores = pool.runs[0], at_point(pool.scores, point)
+    units, left_out = unit_scores(scores, metric, list(pool.uses_truth))
+    if units.empty:
+        raise DataError(f"no case has a score of {metric} for all methods")
+    sign, overlap = 1 if run.higher_is_better(metric) else -1, overlap_of(scores)
+    values = units.to_numpy()
+    unit_ranks = statistics.ranks(-sign * values)
+    low, high = statistics.mean_interval(values, overlap)
+    methods = pd.DataFrame(
+        {
+            "method": units.columns,
+            "mean": statistics.mean(values),
+            "std": statistics.spread(values),
+            "low": low,
+            "high": high,
+            "mean_rank": unit_ranks.mean(axis=0),
+            "ranked_first": statistics.first_place_shares(-sign * values, overlap),
+            "seconds": scores.groupby("method")["seconds"].mean()[units.columns].to_numpy(),
+        }
+    ).sort_values("mean_rank", kind="stable", ignore_index=True)
+
+    order = list(methods["method"])
+    pairs = list(combinations(order, 2))
+    if against is not None:
+        pairs = [(method, against) for method in order if method != against and against in order]
+    notes = [
+        unit_note(run, len(units)),
+        f"{'Higher' if sign > 0 else 'Lower'} is better. Scores within {TIE_TOLERANCE:g} of "
+        "each other (relative, above 1) are ties.",
+    ]
+    if left_out:
+        notes.append(f"Left out, as a method has no score there: {count(left_out, 'case')}.")
+    if absent := [m for m in scores["method"].unique() if m not in order]:
+        notes.append(f"No score of {metric}: {', '.join(absent)}.")
+    friedman = statistics.friedman(unit_ranks) if len(order) > 2 and not overlap else None
+    tested = compare_pairs(units, pairs, sign, overlap)
+    return Comparison(metric, point, methods, tested, friedman, notes)
+
+
+def compare(pool: Pool, metric: str | None = None, against: str | None = None) -> list[Comparison]:
+    """`metric` is one name, several with commas, or "all"; by default, the config's first."""
+    if not pool.metrics:
+        raise DataError("the runs have no metric in common")
+    asked = [name.strip().lower() for name in (metric or pool.metrics[0]).split(",")]
+    for name in asked:
+        if name not in (valid := [*pool.metrics, "seconds", "evaluations", "all"]):
+            raise ConfigError(f"--metric: {unknown_name('metric', name, valid)}")
+    if against is not None:
+        if not (matches := [m for m in pool.uses_truth if m.lower() == against.lower()]):
+            raise ConfigError(f"--against: {unknown_name('method', against, pool.uses_truth)}")
+        against = matches[0]
+    return [
+        compare_at(pool, name, point, against)
+        for name in (pool.metrics if "all" in asked else asked)
+        for point in grid_points(pool.scores, pool.grid)
+    ]

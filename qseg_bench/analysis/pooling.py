@@ -1,0 +1,83 @@
+"""Several runs as one, if they were made on the same data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from qseg_bench.analysis.caveats import caveats, count
+from qseg_bench.analysis.scores import case_means
+from qseg_bench.errors import DataError
+from qseg_bench.experiment.run_folder import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    runs: Sequence[Run]
+    scores: pd.DataFrame  # the case means of all the runs, on the cases that all have
+    uses_truth: dict[str, bool]  # by method, in order
+    notes: list[str]
+
+    @property
+    def grid(self) -> list[str]:
+        return sorted({name for run in self.runs for name in run.grid})
+
+    @property
+    def metrics(self) -> list[str]:
+        return [m for m in self.runs[0].metrics if all(m in run.metrics for run in self.runs)]
+
+
+def _data_name(run: Run) -> str:
+    return "phantoms of " * run.data["phantom"] + run.data["dataset"]
+
+
+def _check_same_data(first: Run, other: Run) -> None:
+    ours, theirs = first.data["cases"], other.data["cases"]
+    changed = [name for name in ours if theirs.get(name, ours[name]) != ours[name]]
+    if _data_name(first) != _data_name(other):
+        reason = f"{_data_name(first)} and {_data_name(other)}"
+    elif changed:
+        reason = f"the image or truth of {changed[0]} differs"
+    elif not ours.keys() & theirs.keys():
+        reason = "they have no case in common"
+    elif first.classifies or other.classifies:
+        keys = ("splits", "seed", "shared")
+        splitting = [[run.record["config"][key] for key in keys] for run in (first, other)]
+        if ours == theirs and splitting[0] == splitting[1]:
+            return
+        reason = "their images, splits, seeds or shared settings differ"
+    else:
+        return
+    raise DataError(f"{first.folder} and {other.folder} were run on different data: {reason}")
+
+
+def _run_labels(runs: Sequence[Run]) -> list[str]:
+    for labels in ([Path(r.folder).resolve().name for r in runs], [str(r.folder) for r in runs]):
+        if len(set(labels)) == len(runs):
+            return labels
+    return [str(number) for number in range(1, len(runs) + 1)]
+
+
+def pool(runs: Sequence[Run]) -> Pool:
+    """A method that several runs have is named method@run."""
+    for position, run in enumerate(runs):
+        for earlier in runs[:position]:
+            _check_same_data(earlier, run)
+    uses = Counter(method for run in runs for method in run.methods)
+    parts: list[pd.DataFrame] = []
+    uses_truth: dict[str, bool] = {}
+    for run, label in zip(runs, _run_labels(runs), strict=True):
+        names = {m: f"{m}@{label}" if uses[m] > 1 else m for m in run.methods}
+        scores = case_means(run)
+        parts.append(scores.assign(method=scores["method"].map(names)))
+        uses_truth |= {name: run.uses_truth(method) for method, name in names.items()}
+    notes = list(dict.fromkeys(note for run in runs for note in caveats(run)))
+    scores = pd.concat(parts, ignore_index=True)
+    cases = [set(part["case"].unique()) for part in parts]
+    if (common := set.intersection(*cases)) != set.union(*cases):
+        sizes = ", ".join(f"{len(each):,}" for each in cases)
+        notes.append(f"Compared on the {count(len(common), 'common case')}; the runs have {sizes}.")
+        scores = scores[scores["case"].isin(common)]
+    return Pool(runs, scores, uses_truth, notes)

@@ -1,0 +1,106 @@
+"""report.html, and the figures that it shows."""
+
+import base64
+import json
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import jinja2
+import matplotlib.style
+import yaml
+
+from qseg_bench.analysis.caveats import caveats, phantom_mark
+from qseg_bench.analysis.comparison import Comparison, compare_at
+from qseg_bench.analysis.pooling import Pool, pool
+from qseg_bench.analysis.scores import at_point, grid_points
+from qseg_bench.experiment.run_folder import Run
+from qseg_bench.report.canvas import STYLE, Plate, evenly, saved
+from qseg_bench.report.convergence import convergence
+from qseg_bench.report.detection import detections
+from qseg_bench.report.detection_plots import confusion_matrices, roc_curves
+from qseg_bench.report.distributions import distributions
+from qseg_bench.report.findings import comparison_tables
+from qseg_bench.report.gallery import gallery
+from qseg_bench.report.ranking import critical_difference
+from qseg_bench.report.table import Table
+
+_MOST_POINTS = 4
+_MOST_ROWS = 500
+
+
+def _lead_method(run: Run) -> str:
+    """The paper's own method, where the run has it."""
+    claimed = [claim["method"] for claim in (run.record["claims"] or {}).get("claims", [])]
+    return next(method for method in claimed + run.methods if method in run.methods)
+
+
+def _plates(
+    run: Run, pooled: Pool, points: list[dict[str, Any]], comparisons: list[Comparison]
+) -> Iterator[Plate | None]:
+    if run.classifies:
+        found = list(detections(run))
+        yield roc_curves(run, found, points)
+        yield confusion_matrices(run, found, points[-1])
+    else:
+        yield convergence(run)
+    yield distributions(run, pooled.scores, points)
+    yield critical_difference(run, comparisons)
+    if not run.classifies:
+        against_truth = [metric for metric in run.metrics if run.about(metric)["reads_truth"]]
+        yield gallery(run, _lead_method(run), [*against_truth, *run.metrics][0], points[0])
+
+
+def _provenance(run: Run) -> dict[str, str]:
+    record, machine = run.record, run.record["hardware"]
+    return {
+        "Finished": record["finished"],
+        "Data": f"{run.data['dataset']}, {run.data['coverage']}",
+        "Data fingerprint": run.data["fingerprint"],
+        "Versions": ", ".join(f"{name} {number}" for name, number in record["versions"].items()),
+        "Commit": record["git_commit"] or "unknown",
+        "Source hash": record["source_hash"],
+        "Machine": f"{machine['processor']}, {machine['cores']} cores, {machine['system']}",
+    }
+
+
+def report_files(run: Run, tables: dict[str, Table]) -> Iterator[tuple[str, bytes]]:
+    pooled, headline = pool([run]), run.metrics[0]
+    every_point = grid_points(pooled.scores, run.grid)
+    points = evenly(every_point, _MOST_POINTS)
+    scored = (p for p in points if at_point(pooled.scores, p)[headline].notna().any())
+    comparisons = [compare_at(pooled, headline, point) for point in scored]
+    figures = []
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for plate in filter(None, _plates(run, pooled, points, comparisons)):
+            plate.figure.suptitle(f"{run.name}: {run.data['coverage']}", size=8, color="#555555")
+            files = saved(plate.figure)
+            yield from ((f"figures/{plate.name}.{kind}", data) for kind, data in files.items())
+            width = round(plate.figure.get_figwidth() * 110)
+            figures.append((plate, base64.b64encode(files["png"]).decode(), width))
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("qseg_bench.report"), autoescape=True, trim_blocks=True
+    )
+    claims = tables.get("claims")
+    page = environment.get_template("report.html").render(
+        title=run.name + phantom_mark(run),
+        description=run.record["config"]["description"],
+        caveats=caveats(run),
+        claims=claims,
+        verdicts=claims.frame["verdict"].value_counts().to_dict() if claims else {},
+        tables=[table for name, table in tables.items() if name != "claims"],
+        comparisons=[comparison_tables(pooled, each) for each in comparisons],
+        points=(len(points), len(every_point)),
+        figures=figures,
+        most_rows=_MOST_ROWS,
+        command=run.record["command"],
+        provenance=_provenance(run),
+        metrics=run.record["metrics"],
+        config=yaml.safe_dump(run.record["config"], sort_keys=False, default_flow_style=None),
+        steps={
+            name: json.dumps(m["variants"][0]["steps"]) for name, m in run.record["methods"].items()
+        },
+    )
+    yield "report.html", page.encode()

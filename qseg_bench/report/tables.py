@@ -1,0 +1,19 @@
+"""All the tables of a run."""
+
+from qseg_bench.experiment.run_folder import Run
+from qseg_bench.report.declared import declared_tables, summary_table
+from qseg_bench.report.detection import roc_table
+from qseg_bench.report.published import beside_published
+from qseg_bench.report.table import Table
+
+
+def run_tables(run: Run) -> dict[str, Table]:
+    """By name: the summary, the declared tables and their companions."""
+    tables = [summary_table(run)]
+    for table in declared_tables(run):
+        tables.append(table)
+        if table.name in run.record["published"]:
+            tables.append(beside_published(run, table))
+    if run.classifies and "roc" not in run.record["config"]["tables"]:
+        tables.append(roc_table(run))
+    return {table.name: table for table in tables}
