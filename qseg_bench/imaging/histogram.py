@@ -81,6 +81,10 @@ class Histogram:
         within = mask if self.region is None else mask & self.region
         return self._per_bin(self._count_codes(within))
 
+    def quantile(self, share: float) -> float:
+        """The lowest level with at least this share of the pixels at or under it."""
+        return float(self.values[np.searchsorted(np.cumsum(self.weights), share * self.pixels)])
+
     def paint(self, per_bin: np.ndarray, view: Any = ...) -> np.ndarray:
         """The image, or the part `view` of it, with one new value a bin; 0 outside the region."""
         table = np.zeros(self._code_count, per_bin.dtype)

@@ -1,0 +1,27 @@
+"""Finding the brain in a head by morphology. Lengths are in mm."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qseg_bench.imaging.morphology import (
+    closing,
+    dilate,
+    erode,
+    fill_holes,
+    largest_components,
+)
+
+_SCALP = 7.0  # no brain lies this near the skin
+_CLEFT = 12.0  # dents narrower than twice this, such as the one above the sella, are brain
+
+
+def brain_mask(tissue: np.ndarray, spacing: Sequence[float], bridge: float) -> np.ndarray:
+    """The largest piece of `tissue` once the bridges thinner than twice `bridge` are cut."""
+    head = fill_holes(closing(tissue, bridge, spacing), by_slice=True)
+    under_skin = erode(head, _SCALP, spacing)
+    core = largest_components(erode(tissue & under_skin, bridge, spacing))
+    # Closing would join the brain to a near edge of the image.
+    margins = [(int(_CLEFT / step) + 1,) * 2 for step in spacing]
+    closed = closing(np.pad(dilate(core, bridge + 1, spacing), margins), _CLEFT, spacing)
+    return fill_holes(closed[tuple(slice(m, -m) for m, _ in margins)], by_slice=True)
