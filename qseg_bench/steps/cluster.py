@@ -12,12 +12,26 @@ from qseg_bench.clustering.squared_error import SquaredError, squared_error
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.optimizers.problem import Problem, minimize
 from qseg_bench.registry import Choice
-from qseg_bench.settings import Budget, Clusters, CostChoice, OptimizerChoice, Population, Share
+from qseg_bench.settings import (
+    Budget,
+    Clusters,
+    CostChoice,
+    Marked,
+    OptimizerChoice,
+    Population,
+    Share,
+)
 
 __all__ = ["ant_colony", "cluster", "exact_kmeans", "kmeans", "one_cluster"]
 
 Start = Literal["kmeans", "random"]
 _KMEANS_COST = Choice("cost", "squared_error", {})
+
+
+def _minimises_squared_error(step: Marked) -> Marked:
+    """Mark a step without a `cost` setting, so that its curve joins those of the same cost."""
+    vars(step)["minimises"] = _KMEANS_COST.name
+    return step
 
 
 def _kmeans(histogram: Histogram, clusters: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -33,6 +47,7 @@ def _problem(
     return lloyd.centres_problem(histogram, cost, clusters, budget, first)
 
 
+@_minimises_squared_error
 def kmeans(histogram: Histogram, shared_seed: int, *, clusters: Clusters = 3) -> Clustering:
     """Lloyd's k-means from random pixels, to convergence; also the repeat's `start: kmeans`."""
     return Clustering(histogram, *_kmeans(histogram, clusters, shared_seed))
@@ -57,6 +72,7 @@ def cluster(
     return Clustering(histogram, problem.best, problem.trace, fitness)
 
 
+@_minimises_squared_error
 def ant_colony(
     histogram: Histogram,
     rng: np.random.Generator,

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from qseg_bench.clustering.result import Partition
-from qseg_bench.imaging.scan import Mask
+from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.metrics.overlap import best_matching_cluster
 
-__all__ = ["best_cluster", "select_cluster"]
+__all__ = ["best_cluster", "empty_mask", "select_cluster"]
 
 
 def select_cluster(
@@ -22,3 +22,8 @@ def select_cluster(
 def best_cluster(partition: Partition, truth: np.ndarray) -> Mask:
     """Predict the cluster that overlaps the truth best: an upper bound, not a method."""
     return best_matching_cluster(partition, truth)
+
+
+def empty_mask(scan: Scan) -> Mask:
+    """Predict nothing: the floor, which shows what accuracy and specificity are worth."""
+    return Mask(np.zeros(scan.image.shape, bool))

@@ -1,0 +1,178 @@
+"""The brain tumour pipeline against MedPy, SimpleITK, scikit-learn and surface-distance."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import SimpleITK as sitk
+import surface_distance
+from medpy.filter.smoothing import anisotropic_diffusion
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
+
+from benchmarks.harness import Limit, Ratio, qseg_process, race, real_data
+from qseg_bench import registry
+from qseg_bench.datasets.brats2019 import brats2019
+from qseg_bench.datasets.cases import Case
+from qseg_bench.imaging.diffusion import perona_malik
+from qseg_bench.imaging.guide import Guide
+from qseg_bench.imaging.level_set import evolve
+from qseg_bench.imaging.morphology import bounding_box
+from qseg_bench.imaging.scan import Mask
+from qseg_bench.metrics.boundary import hd95
+from qseg_bench.metrics.overlap import accuracy, dice, precision, sensitivity, specificity
+from qseg_bench.seeds import generator
+from qseg_bench.steps import brain, contour
+from qseg_bench.steps.cluster import cluster
+from qseg_bench.steps.enhance import equalize
+from qseg_bench.steps.select import select_cluster
+
+ITERATIONS = 100
+
+
+def our_chain(case: Case) -> tuple[Guide, Mask, Mask, list[float]]:
+    scan, truth, _ = case.read()
+    scan = brain.diffuse(brain.stretch(brain.strip_skull(scan)))
+    guide = contour.keep_guide(scan)
+    settings = registry.settings_of(registry.resolve("optimizer", "qda"))
+    qda = registry.Choice("optimizer", "qda", {n: p.default for n, p in settings.items()})
+    found = cluster(
+        equalize(scan).histogram, generator(0), 0, optimizer=qda, clusters=4, budget=4000,
+        start="kmeans",
+    )  # fmt: skip
+    seeds = contour.first_contour(select_cluster(found.partition, rank="brightest"), guide)
+    mask = contour.fill(contour.level_set(contour.fast_march(seeds, guide), guide))
+    scores = [m(mask, truth) for m in (dice, accuracy, sensitivity, precision, specificity)]
+    return guide, seeds, mask, [*scores, hd95(mask, truth, scan)]
+
+
+def itk(array: np.ndarray) -> sitk.Image:
+    return sitk.GetImageFromArray(array.astype(np.uint8 if array.dtype == bool else np.float32))
+
+
+def itk_level_set(start: np.ndarray, g: np.ndarray, iterations: int) -> np.ndarray:
+    """ITK's shape detection solves the same equation, also on a sparse field."""
+    phi = sitk.ShapeDetectionLevelSet(itk(0.5 - start), itk(g), 0, 2.2, 1.0, iterations)
+    return sitk.GetArrayFromImage(phi) < 0
+
+
+def itk_seeds(rough: np.ndarray, image: np.ndarray, median: float) -> np.ndarray:
+    cores = sitk.BinaryErode(itk(rough), [3] * 3)
+    labels = sitk.GetArrayFromImage(sitk.ConnectedComponent(cores))
+    inside = labels > 0
+    sizes = np.bincount(labels[inside]).clip(1)
+    contrast = (np.bincount(labels[inside], image[inside]) / sizes - median).clip(0)
+    weight = sizes * contrast**2
+    seeds = ((contrast >= 0.8 * contrast[weight.argmax()]) & (weight >= weight.max() / 50))[labels]
+    return seeds & (image >= np.quantile(image[seeds], 0.25))
+
+
+def itk_hd95(one: np.ndarray, other: np.ndarray) -> float:
+    box = bounding_box(one | other, margin=1)
+    rims = [sitk.BinaryContour(itk(mask[box])) for mask in (one, other)]
+    maps = [sitk.SignedMaurerDistanceMap(rim, squaredDistance=False) for rim in rims]
+    return max(
+        np.percentile(np.abs(sitk.GetArrayFromImage(to))[sitk.GetArrayFromImage(rim) > 0], 95)
+        for rim, to in zip(rims, maps[::-1], strict=True)
+    )
+
+
+def peer_chain(case: Case, iterations: int) -> tuple[float, float]:
+    """Also cut to the brain's box, and spared the optimizer and the test for a skull."""
+    image, truth = (np.asarray(nibabel.load(path).dataobj).T for path in case.files)
+    box = bounding_box(image != 0)
+    image, truth, region = image[box], truth[box] > 0, image[box] != 0
+    image = (255 * image.astype(np.float32) / np.quantile(image[region], 0.999)).clip(0, 255)
+    smooth = sitk.GradientAnisotropicDiffusion(itk(image), 0.0625, 1.5, 1, 10)
+    image = sitk.GetArrayFromImage(smooth)
+    levels = image[region].clip(0, 255).round().astype(np.uint8)
+    equalized = (255 * np.cumsum(np.bincount(levels)) / levels.size).round()[levels]
+    model = KMeans(4, n_init=1, random_state=0).fit(equalized[:, None])
+    rough = region.copy()
+    rough[region] = model.labels_ == model.cluster_centers_.argmax()
+    median = float(np.median(levels))
+    seeds = itk_seeds(rough, image, median)
+
+    def differences(seed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        difference = np.abs(image - image[seed].mean())
+        return difference, difference > (image[seed].mean() - median) / 2
+
+    points = np.argwhere(seeds)[:, ::-1].tolist()
+    times = sitk.FastMarching(itk(1e-6 + (region & ~differences(seeds)[1])), points, 1, 6)
+    start = sitk.GetArrayFromImage(times) <= 6
+    gradient = sitk.GetArrayFromImage(sitk.GradientMagnitude(smooth))
+    g = region / (1 + 2 * (gradient + np.multiply(*differences(start))))
+    mask = sitk.GetArrayFromImage(sitk.BinaryFillhole(itk(itk_level_set(start, g, iterations)))) > 0
+    return dice(Mask(mask), truth), itk_hd95(mask, truth)
+
+
+def _whole(cases: list[Case]) -> Iterator[Ratio | Limit]:
+    ours = [our_chain(case) for case in cases]
+    iterations = [int(mask.notes["iterations"]) for _, _, mask, _ in ours]
+    peer_dice: list[float] = []
+    total = race(
+        "A BraTS volume, from file to scores",
+        lambda: [our_chain(case) for case in cases],
+        "nibabel, scikit-learn and SimpleITK",
+        lambda: peer_dice.extend(each[0] for each in map(peer_chain, cases, iterations)),
+        10,
+        rounds=2,
+    )
+    assert abs(np.mean(peer_dice) - np.mean([scores[0] for *_, scores in ours])) < 0.05
+    yield total._replace(ours=total.ours / len(cases), theirs=total.theirs / len(cases))
+    yield Limit(total.work, total.ours / len(cases), 0.7, "s")
+
+
+def _parts(case: Case) -> Iterator[Ratio]:
+    guide, seeds, mask, scores = our_chain(case)
+    scan, truth, _ = case.read()
+    image = brain.stretch(brain.strip_skull(scan)).image[guide.box].copy()
+
+    def diffuse() -> np.ndarray:
+        return perona_malik(image, guide.spacing, 10, 15, 0.1)
+
+    def medpy() -> np.ndarray:
+        return anisotropic_diffusion(image, 10, 15, 0.1, option=2)
+
+    assert np.allclose(diffuse(), medpy(), atol=0.01)
+    yield race("Diffusion of the brain's box, 10 iterations", diffuse, "MedPy", medpy, 5, rounds=3)
+
+    # Both get the tumour's surroundings, and a front that keeps moving: the first contour.
+    box = bounding_box(mask.view(guide.box), margin=10)
+    start = seeds.view(guide.box)[box].copy()
+    g = (mask.view(guide.box) / (1 + 2 * guide.gradient))[box] + np.float32(0.002)
+
+    def ours() -> np.ndarray:
+        return evolve(start, g / 6, g / 13.2, guide.spacing, ITERATIONS).inside
+
+    def theirs() -> np.ndarray:
+        return itk_level_set(start, g, ITERATIONS)
+
+    assert dice(Mask(ours()), theirs()) > max(0.95, dice(Mask(start), theirs()))
+    yield race(f"Level set, {ITERATIONS} iterations", ours, "SimpleITK", theirs, 5, rounds=3)
+
+    def surfels() -> float:
+        distances = surface_distance.compute_surface_distances(truth, mask.pixels, scan.spacing)
+        return surface_distance.compute_robust_hausdorff(distances, 95)
+
+    assert abs(surfels() - scores[-1]) < 1 + 0.15 * scores[-1]  # it weights by surface area
+    yield race("HD95 of a volume", lambda: hd95(mask, truth, scan), "surface-distance", surfels, 5)
+
+
+def measure() -> Iterator[Ratio | Limit]:
+    if (folder := real_data("brats2019")) is None:
+        return
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    cases = brats2019().cases(folder).cases[:16]
+    with threadpool_limits(1):
+        yield from _whole(cases[::4])
+        yield from _parts(cases[-1])
+    for count in (4, 16):
+        with tempfile.TemporaryDirectory() as scratch:
+            options = ["--repeats", 1, "--jobs", 1, "--limit", count, "--no-report"]
+            _, megabytes = qseg_process(
+                ["run", "qda_brats", *options, "--out", Path(scratch, "run")]
+            )
+        yield Limit(f"Memory of qda_brats, all methods, {count} cases", megabytes, 800, "MB")

@@ -1,0 +1,16 @@
+paper: Darwish, Abu Shaheen and Elzoghabi 2023, doi:10.3390/bioengineering10070819
+data:
+  description: the 3,064 slices of figshare
+  dataset: figshare
+  cases: 3064
+floor: empty
+claims:
+  - {source: Table 6, metric: dice, method: qda, value: 0.913, where: {tumour: meningioma, plane: axial}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.923, where: {tumour: meningioma, plane: coronal}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.985, where: {tumour: meningioma, plane: sagittal}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.939, where: {tumour: glioma, plane: axial}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.940, where: {tumour: glioma, plane: coronal}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.986, where: {tumour: glioma, plane: sagittal}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.947, where: {tumour: pituitary, plane: axial}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.943, where: {tumour: pituitary, plane: coronal}}
+  - {source: Table 6, metric: dice, method: qda, value: 0.909, where: {tumour: pituitary, plane: sagittal}}

@@ -1,0 +1,83 @@
+"""Steps that prepare an MRI scan of the head."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Interval
+
+from qseg_bench.errors import DataError
+from qseg_bench.imaging import filters
+from qseg_bench.imaging.diffusion import perona_malik
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.lung_field import otsu_threshold
+from qseg_bench.imaging.morphology import as_volume, bounding_box
+from qseg_bench.imaging.scan import Scan
+from qseg_bench.imaging.skull import brain_mask
+from qseg_bench.settings import Count
+
+__all__ = ["diffuse", "equalize_slices", "stretch", "strip_skull"]
+
+Millimetres = Annotated[float, Interval(ge=0, le=100)]
+
+_BRIGHTEST_TISSUE = 0.99  # fat and stray voxels above this quantile would lift Otsu's threshold
+_SOLID = 0.8  # the least share of tissue in what is not blank, once the skull is gone
+
+
+def _tissue(image: np.ndarray) -> np.ndarray:
+    histogram = Histogram.of(image)
+    grey = filters.to_bytes(image, histogram.values[0], histogram.quantile(_BRIGHTEST_TISSUE))
+    return grey > otsu_threshold(Histogram.of(grey))
+
+
+def _looks_stripped(image: np.ndarray, foreground: np.ndarray) -> bool:
+    """Whether the fullest slice is nearly all tissue. Air and bone are dark, but not blank."""
+    areas = [np.count_nonzero(plane) for plane in as_volume(foreground)]
+    tissue = _tissue(as_volume(image)[np.argmax(areas)])
+    return bool(np.count_nonzero(tissue) >= _SOLID * max(areas))
+
+
+def strip_skull(scan: Scan, *, bridge: Millimetres = 4.0, stripped: bool | None = None) -> Scan:
+    """Keep the brain, by Otsu's threshold, morphology and hole filling; it becomes the region.
+
+    A scan that is `stripped` already keeps all but its blank background. Unset, that is detected.
+    """
+    region = scan.image != scan.image.flat[0]
+    if not (_looks_stripped(scan.image, region) if stripped is None else stripped):
+        region = brain_mask(_tissue(scan.image), scan.spacing, bridge)
+    if not region.any():
+        raise DataError("no brain was found: the image is blank, or its spacing is not in mm")
+    return replace(scan, image=scan.image * region, region=region)
+
+
+def stretch(scan: Scan, *, top: Annotated[float, Interval(gt=0, le=1)] = 0.999) -> Scan:
+    """Scale the region to 0-255, up to the quantile `top`, so that stray voxels set no scale."""
+    low, high = min(scan.histogram.values[0], 0), scan.histogram.quantile(top)
+    return replace(scan, image=filters.to_bytes(scan.image, low, high), hounsfield=False)
+
+
+def diffuse(
+    scan: Scan,
+    *,
+    passes: Count = 10,
+    kappa: Annotated[float, Interval(ge=1e-6, le=1e6)] = 15.0,
+    rate: Annotated[float, Interval(gt=0, le=1 / 6)] = 0.1,
+    by_slice: bool = False,
+) -> Scan:
+    """Perona-Malik diffusion, which spares steps of over `kappa` grey levels; the type is kept."""
+    box = ... if scan.region is None else bounding_box(scan.region)
+    spacing = scan.spacing[-2:] if by_slice else scan.spacing
+    smooth = perona_malik(scan.image[box], spacing, passes, kappa, rate)
+    image = scan.image.copy()
+    image[box] = smooth if image.dtype.kind == "f" else np.rint(smooth, out=smooth)
+    return replace(scan, image=image)
+
+
+def equalize_slices(scan: Scan) -> Scan:
+    """Histogram equalisation of each slice on its own."""
+    planes = as_volume(scan.image)
+    regions = [None] * len(planes) if scan.region is None else as_volume(scan.region)
+    equalized = [
+        filters.equalize(Histogram.of(*pair)) for pair in zip(planes, regions, strict=True)
+    ]
+    return replace(scan, image=np.reshape(equalized, scan.image.shape), hounsfield=False)
