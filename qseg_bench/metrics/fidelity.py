@@ -6,6 +6,7 @@ import numpy as np
 
 from qseg_bench.clustering.exact import least_squared_error
 from qseg_bench.clustering.result import Clustering
+from qseg_bench.imaging.superpixels import grey_levels, hidden_error
 from qseg_bench.metrics.definition import metric
 
 __all__ = ["fitness", "gap", "mse", "psnr"]
@@ -16,14 +17,15 @@ _ROUNDING = 1e-12
 @metric("lower")
 def mse(clustering: Clustering) -> float:
     """Mean squared difference between each pixel and its centre."""
-    return clustering.squared_error / clustering.histogram.pixels
+    histogram = clustering.histogram
+    return (clustering.squared_error + hidden_error(histogram)) / histogram.pixels
 
 
 @metric("higher")
 def psnr(clustering: Clustering) -> float:
     """10 log10(peak^2 / MSE), in dB. The peak is 255 for 8-bit images, else their range."""
-    values = clustering.histogram.values
-    peak = 255 if clustering.histogram.codes.dtype == np.uint8 else values[-1] - values[0]
+    grey = grey_levels(clustering.histogram)
+    peak = 255 if grey.codes.dtype == np.uint8 else grey.values[-1] - grey.values[0]
     error = mse(clustering)
     return 10 * math.log10(peak**2 / error) if error else math.inf
 

@@ -1,0 +1,34 @@
+"""The multiscale morphological gradient reconstruction of Lei et al. 2019.
+
+doi:10.1109/TFUZZ.2018.2889018.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from qseg_bench.imaging.reconstruction import WHITE, open_then_close
+
+STEEPEST = WHITE - 1  # one level is left free for finding the minima
+
+
+def sobel_gradient(plane: np.ndarray, sigma: float) -> np.ndarray:
+    """The Sobel magnitude of the blurred slice, in 16 bits, scaled so that its peak is STEEPEST."""
+    lifted = np.subtract(plane, plane.min(), dtype=np.float32)
+    blurred = ndimage.gaussian_filter(lifted, sigma, mode="nearest")
+    magnitude = np.hypot(*(ndimage.sobel(blurred, axis, mode="nearest") for axis in (0, 1)))
+    return np.rint(magnitude * (STEEPEST / (magnitude.max() or 1))).astype(np.uint16)
+
+
+def multiscale_reconstruction(gradient: np.ndarray, radii: range, tolerance: float) -> np.ndarray:
+    """The pointwise maximum of the gradient opened and closed with growing disks.
+
+    It stops at the first disk that adds less than `tolerance` of the peak, on average.
+    """
+    relief = open_then_close(gradient, radii[0])
+    total = int(relief.sum())
+    for radius in radii[1:]:
+        np.maximum(relief, open_then_close(gradient, radius), out=relief)
+        before, total = total, int(relief.sum())
+        if total - before < tolerance * STEEPEST * relief.size:
+            break
+    return relief
