@@ -13,7 +13,7 @@ from qseg_bench.compiled import helper
 Fuzzifier = Annotated[float, Interval(gt=1, le=10)]
 
 # Added to each distance, so that a point on a centre belongs to it wholly.
-_TINY = 1e-30
+TINY = 1e-30
 
 
 @helper
@@ -41,14 +41,14 @@ def fill_memberships(
     if fuzzifier == 2:
         for k in range(clusters):
             for i in range(points):
-                memberships[k, i] = 1 / (distances[k, i] + _TINY)
+                memberships[k, i] = 1 / (distances[k, i] + TINY)
     else:
         for i in range(points):
             nearest = np.inf  # relative to it, no power overflows
             for k in range(clusters):
-                nearest = min(nearest, distances[k, i] + _TINY)
+                nearest = min(nearest, distances[k, i] + TINY)
             for k in range(clusters):
-                memberships[k, i] = (nearest / (distances[k, i] + _TINY)) ** (1 / (fuzzifier - 1))
+                memberships[k, i] = (nearest / (distances[k, i] + TINY)) ** (1 / (fuzzifier - 1))
     normalise(memberships, scratch)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qseg_bench.compiled import kernel
+from qseg_bench.compiled import helper, kernel
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.scan import LevelMask
 
@@ -32,20 +32,29 @@ class Partition:
         return self.histogram.paint(np.repeat(numbers, np.diff(self.edges)), view)
 
 
-@kernel
-def _assign(
+@helper
+def upper_border(centres: np.ndarray, k: int) -> float:
+    """Where cluster `k` of ascending centres ends. Of coinciding ones, the last takes all."""
+    following = centres[k + 1] if k + 1 < centres.size else np.inf
+    return (centres[k] + following) / 2 if following > centres[k] else -np.inf
+
+
+@helper
+def assign_levels(
     values: np.ndarray, weights: np.ndarray, centres: np.ndarray, ends: np.ndarray
 ) -> float:
+    """Fill in the bin at which each ascending centre's cluster ends. Returns the squared error."""
     error, level = 0.0, 0
     for k in range(centres.size):
-        following = centres[k + 1] if k + 1 < centres.size else np.inf
-        # Centres that coincide are one cluster: the last of them takes its levels.
-        border = (centres[k] + following) / 2 if following > centres[k] else -np.inf
+        border = upper_border(centres, k)
         while level < values.size and values[level] <= border:
             error += weights[level] * (values[level] - centres[k]) ** 2
             level += 1
         ends[k] = level
     return error
+
+
+_assign = kernel(assign_levels)
 
 
 class Clustering:

@@ -1,0 +1,51 @@
+"""How compact and how well separated the clusters are. These need no truth.
+
+With an empty cluster, coinciding centres or a single cluster, an index takes its worst value.
+"""
+
+from collections.abc import Callable
+
+from qseg_bench.clustering import validity
+from qseg_bench.clustering.result import Clustering
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.metrics.definition import metric
+
+__all__ = ["beta", "davies_bouldin", "dunn", "empty_clusters", "xie_beni"]
+
+
+def _index(build: Callable[[Histogram, int], validity.Validity], clustering: Clustering) -> float:
+    cost = build(clustering.histogram, clustering.centres.size)
+    return abs(validity.signed_index(cost, clustering.centres))
+
+
+@metric("lower")
+def davies_bouldin(clustering: Clustering) -> float:
+    """Mean over clusters of the worst ratio of spread to separation, over pixels; at worst 1e6."""
+    return _index(validity.davies_bouldin, clustering)
+
+
+@metric("lower")
+def xie_beni(clustering: Clustering) -> float:
+    """Fuzzy error a pixel (m = 2) over the least squared distance of two centres; at worst 1e6."""
+    return _index(validity.xie_beni, clustering)
+
+
+@metric("higher")
+def dunn(clustering: Clustering) -> float:
+    """Least gap between clusters over the widest cluster's range; at worst 0.
+
+    It is taken over the values that were clustered, so it compares only methods that share them.
+    """
+    return _index(validity.dunn, clustering)
+
+
+@metric("higher")
+def beta(clustering: Clustering) -> float:
+    """Total over within-cluster sum of squares, over pixels; at worst 0."""
+    return _index(validity.beta, clustering)
+
+
+@metric("lower")
+def empty_clusters(clustering: Clustering) -> float:
+    """How many centres have no pixel."""
+    return clustering.centres.size - len(clustering.partition)
