@@ -1,0 +1,68 @@
+"""Steps that move a mask's outline by scikit-image's active contours, slice by slice."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Interval, MultipleOf
+from skimage import segmentation
+
+from qseg_bench.imaging.morphology import bounding_box
+from qseg_bench.imaging.scan import Mask, Scan
+from qseg_bench.settings import Count, NonNegative, Positive
+
+__all__ = ["chan_vese", "geodesic_contour"]
+
+_MARGIN = 8
+
+
+def _evolved(
+    scan: Scan, mask: Mask, evolve: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> Mask:
+    """`evolve` gets a slice scaled to 0-1, and its start. Beyond the region is flat background."""
+    region = np.ones(scan.image.shape, bool) if scan.region is None else scan.region
+    result = mask.pixels & region
+    for index in np.ndindex(result.shape[:-2]):
+        box = (*index, *bounding_box(region[index], _MARGIN))
+        image, inside, start = scan.image[box].astype(np.float32), region[box], result[box]
+        background = inside & ~start
+        if start.any() and background.any() and min(image.shape) > 1:
+            image[~inside] = image[background].mean()
+            image = (image - image.min()) / (np.ptp(image) or 1)
+            result[box] = inside & (evolve(image, start) > 0)
+    return Mask(result)
+
+
+def chan_vese(
+    scan: Scan, mask: Mask, *, length_weight: NonNegative = 0.25, iterations: Count = 500
+) -> Mask:
+    """Chan and Vese's contour without edges, started from the mask."""
+
+    def evolve(image: np.ndarray, start: np.ndarray) -> np.ndarray:
+        level_set = np.where(start, np.float32(1), np.float32(-1))
+        return segmentation.chan_vese(
+            image, length_weight, max_num_iter=iterations, init_level_set=level_set
+        )
+
+    return _evolved(scan, mask, evolve)
+
+
+def geodesic_contour(
+    scan: Scan,
+    mask: Mask,
+    *,
+    edge_gain: Positive = 100.0,
+    sigma: Annotated[float, Interval(gt=0, le=100)] = 5.0,
+    balloon: Annotated[int, Interval(ge=-1, le=1)] = 0,
+    # scikit-image alternates two smoothers across calls: an odd count would change the next call.
+    iterations: Annotated[Count, MultipleOf(2)] = 50,
+) -> Mask:
+    """The geodesic active contour, in its morphological form, started from the mask."""
+
+    def evolve(image: np.ndarray, start: np.ndarray) -> np.ndarray:
+        edges = segmentation.inverse_gaussian_gradient(image, edge_gain, sigma)
+        return segmentation.morphological_geodesic_active_contour(
+            edges, iterations, start, balloon=balloon
+        )
+
+    return _evolved(scan, mask, evolve)
