@@ -51,9 +51,11 @@ def labelled_cases(
             name = _relative(image, root)
             if listed is None:
                 patient = patient_in_name(pattern, _relative(image, folder), image)
-            elif not (patient := listed.get(name) or listed.get(name.rpartition("/")[2])):
+            elif (patient := listed.get(name, listed.get(name.rpartition("/")[2]))) is None:
                 raise DataError(f"{table}: has no row for {name}")
-            cases.append(Case(name, patient, partial(read_sample, image), positive=positive))
+            cases.append(
+                Case(name, patient or None, partial(read_sample, image), positive=positive)
+            )
     return cases
 
 

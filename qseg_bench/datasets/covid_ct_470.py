@@ -25,11 +25,11 @@ MD5 = {
 _FIRST_COVID_ROWS = 275
 
 
-def _find(folder: Path) -> tuple[dict[str, Path], dict[str, dict[str, Path]]]:
-    """The patient tables by class, and each class's images by name."""
+def _find(folder: Path) -> tuple[dict[str, Path], dict[str, list[Path]]]:
+    """Each class's patient table, and its images."""
     paths = list(walk(folder, depth=5))
     tables = {kind: p for p in paths for kind, name in TABLES.items() if p.name == name}
-    images = {k: {p.name: p for p in paths if p.parent.name == k and is_image(p)} for k in TABLES}
+    images = {k: [p for p in paths if p.parent.name == k and is_image(p)] for k in TABLES}
     return tables, images
 
 
@@ -67,7 +67,7 @@ class CovidCt470(Dataset):
         cases = []
         for kind, rows in self._listed(tables).items():
             # Some rows lack the file's extension.
-            files = {stem(path): path for path in images[kind].values()} | images[kind]
+            files = {stem(path) + end: path for path in images[kind] for end in ("", path.suffix)}
             for name, patient in rows:
                 if path := files.get(name):
                     read = partial(read_sample, path)

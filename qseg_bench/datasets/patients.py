@@ -33,7 +33,10 @@ def _tidy(cell: object) -> str:
 
 
 def read_patients(path: Path, file: str = "file", patient: str = "patient") -> dict[str, str]:
-    """Patients by file, in the order of a CSV or Excel table that has those two columns."""
+    """Patients by file, in the order of a CSV or Excel table that has those two columns.
+
+    An empty cell says that the patient is not known.
+    """
     try:
         header, *rows = ([_tidy(cell) for cell in row] for row in _rows(path))
     except Exception as error:
@@ -44,11 +47,10 @@ def read_patients(path: Path, file: str = "file", patient: str = "patient") -> d
         raise DataError(f"{path}: should have the columns '{file}' and '{patient}'")
     for row in rows:
         cells = dict(zip(headings, row, strict=False))
-        name, who = cells.get(file, "").replace("\\", "/").removeprefix("./"), cells.get(patient)
+        name = cells.get(file, "").replace("\\", "/").removeprefix("./")
+        who = cells.get(patient, "")
         if not name:  # a blank line or a footnote
             continue
-        if not who:
-            raise DataError(f"{path}: gives '{name}' no patient")
         if patients.setdefault(name, who) != who:
             raise DataError(f"{path}: gives '{name}' two patients")
     return patients
