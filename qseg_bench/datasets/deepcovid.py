@@ -41,12 +41,6 @@ def _phantom(patient: int, visit: int, positive: bool) -> Sample:
     return radiograph(patient, visit, positive)._replace(truth=None)
 
 
-def _interleaved(groups: list[list[Case]]) -> list[Case]:
-    """An order whose every beginning has the groups in proportion, for `--limit`."""
-    places = [(n / len(group), case) for group in groups for n, case in enumerate(group)]
-    return [case for _, case in sorted(places, key=lambda each: each[0])]
-
-
 @dataclass(frozen=True, kw_only=True)
 class DeepCovid(Dataset):
     """5,184 chest radiographs, 184 of them COVID-19, with the authors' train and test parts."""
@@ -68,7 +62,7 @@ class DeepCovid(Dataset):
             ]
             for name, place in _class_folders(root).items()
         ]
-        cases, counts = _interleaved(groups), tuple(map(len, groups))
+        cases, counts = [case for group in groups for case in group], tuple(map(len, groups))
         stand_in = (
             f"These results are not DeepCovid's: the folder holds {sum(counts[::2]):,} COVID-19 "
             f"and {sum(counts[1::2]):,} other images, and DeepCovid has 184 and 5,000."

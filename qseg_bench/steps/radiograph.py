@@ -9,7 +9,6 @@ from annotated_types import Interval
 from qseg_bench.classifiers.data import Features
 from qseg_bench.clustering.result import Partition
 from qseg_bench.imaging import radiograph
-from qseg_bench.imaging.morphology import bounding_box
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.settings import NonNegative, Share
 
@@ -52,8 +51,7 @@ def whole_region(scan: Scan) -> Mask:
 
 
 def lung_image(scan: Scan, mask: Mask, *, side: Side = 32) -> Features:
-    """The lungs on black, cropped to their box, at side x side pixels and from 0 to 1."""
-    box = bounding_box(mask.pixels)
-    grey = scan.image[box] - np.float32(scan.image.min())
-    lungs = grey * mask.pixels[box] / (float(grey.max()) or 1.0)
+    """The image with all but the lungs black, at side x side pixels and from 0 to 1."""
+    grey = scan.image - np.float32(scan.image.min())
+    lungs = grey * mask.pixels / (float(grey.max()) or 1.0)
     return Features(radiograph.resized(lungs, (side, side)))

@@ -1,0 +1,73 @@
+paper: "FWLICM-Deep Learning: Fuzzy Weighted Local Information C-Means Clustering-Based Lung Lobe Segmentation with Deep Learning for COVID-19 Detection"
+data:
+  description: DeepCovid's 5,184 radiographs
+  dataset: deepcovid
+  cases: 5184
+floor: majority
+claims:
+  - source: Table 8, 9 folds
+    metric: accuracy
+    method: wsca_rmdl
+    value: 0.9241
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 8, 9 folds
+    metric: sensitivity
+    method: wsca_rmdl
+    value: 0.9258
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 8, 9 folds
+    metric: specificity
+    method: wsca_rmdl
+    value: 0.9214
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 8, 9 folds
+    metric: dice
+    method: wsca_rmdl
+    value: 0.9202
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 8, 90% for training
+    metric: accuracy
+    method: wsca_rmdl
+    value: 0.9060
+    where: {scheme: holdout, train: 0.9, epochs: 100}
+  - source: Table 8, 90% for training
+    metric: sensitivity
+    method: wsca_rmdl
+    value: 0.9355
+    where: {scheme: holdout, train: 0.9, epochs: 100}
+  - source: Table 8, 90% for training
+    metric: specificity
+    method: wsca_rmdl
+    value: 0.9195
+    where: {scheme: holdout, train: 0.9, epochs: 100}
+  - source: Table 8, 90% for training
+    metric: dice
+    method: wsca_rmdl
+    value: 0.8999
+    where: {scheme: holdout, train: 0.9, epochs: 100}
+  - source: Table 6
+    metric: accuracy
+    method: wsca_rmdl
+    beats: [pretrained_svm, dnn, mlp, rnn, dcnn]
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 6
+    metric: sensitivity
+    method: wsca_rmdl
+    beats: [pretrained_svm, dnn, mlp, rnn, dcnn]
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 6
+    metric: specificity
+    method: wsca_rmdl
+    beats: [pretrained_svm, dnn, mlp, rnn, dcnn]
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 6
+    metric: dice
+    method: wsca_rmdl
+    beats: [pretrained_svm, dnn, mlp, rnn, dcnn]
+    where: {scheme: kfold, folds: 9, epochs: 100}
+  - source: Table 9
+    metric: seconds
+    method: wsca_rmdl
+    value: 140
+    where: {scheme: kfold, folds: 9, epochs: 100}
+    not_comparable: it was timed in MATLAB on another machine, and the paper does not say what it covers

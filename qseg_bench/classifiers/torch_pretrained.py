@@ -1,0 +1,48 @@
+"""Features from an image network that was trained elsewhere."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch.nn.functional import interpolate
+
+from qseg_bench.classifiers.torch_networks import reproducible
+from qseg_bench.errors import DataError
+
+_IMAGENET_MEAN = torch.tensor([0.485, 0.456, 0.406]).reshape(3, 1, 1)
+_IMAGENET_DEVIATION = torch.tensor([0.229, 0.224, 0.225]).reshape(3, 1, 1)
+
+
+def load(model: str, download: bool) -> Any:
+    """By its name on the Hugging Face hub, or from a folder. Only safetensors are read."""
+    transformers.logging.set_verbosity_error()  # or the unused classifier layer is reported
+    transformers.logging.disable_progress_bar()
+    try:
+        return transformers.AutoModel.from_pretrained(
+            model, local_files_only=not download, use_safetensors=True, trust_remote_code=False
+        )
+    except (OSError, ValueError) as error:
+        raise DataError(
+            f"the pretrained model '{model}' could not be loaded: {str(error).splitlines()[0]}\n"
+            "  Set 'model' to a folder that holds its config.json and model.safetensors, "
+            "or leave the method out with --methods."
+        ) from None
+
+
+@cache
+def _network(model: str | None) -> Any:
+    if model is not None:
+        return load(model, download=False)
+    with reproducible(0):
+        return transformers.ResNetModel(transformers.ResNetConfig()).eval()
+
+
+@torch.inference_mode()
+def pooled_features(image: np.ndarray, model: str | None, side: int) -> np.ndarray:
+    """Of a grey image from 0 to 1. Without a model, those of a ResNet-50 with random weights."""
+    with reproducible(0):
+        grey = torch.tensor(image, dtype=torch.float32)[None, None]
+        colour = (interpolate(grey, side, mode="bilinear") - _IMAGENET_MEAN) / _IMAGENET_DEVIATION
+        return _network(model)(colour).pooler_output.flatten().numpy()
