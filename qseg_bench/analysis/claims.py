@@ -29,7 +29,7 @@ def run_obstacle(run: Run, claims: Claims) -> str:
         return "phantom"
     differing = [key for key, value in paper.settings.items() if data["settings"].get(key) != value]
     if data["dataset"] != paper.dataset or data["stand_in"] or differing:
-        return f"other data: the paper used {paper.description}"
+        return "other data"
     if len(data["cases"]) != paper.cases:
         part = "part of the data" if len(data["cases"]) < paper.cases else "other data"
         return f"{part}: {len(data['cases']):,} cases, and the paper used {paper.cases:,}"
@@ -41,7 +41,10 @@ def run_obstacle(run: Run, claims: Claims) -> str:
 def _estimate(scores: pd.DataFrame, metric: str, statistic: str) -> tuple[float, float, float]:
     """Over cases, as papers report it. The interval resamples whole patients."""
     scores = scores.dropna(subset=metric).sort_values(metric)
-    values, (patients, names) = scores[metric].to_numpy(), pd.factorize(scores["patient"])
+    values, (patients, names) = (
+        scores[metric].to_numpy(),
+        pd.factorize(scores["patient"], sort=True),
+    )
     if not values.size:
         return np.nan, np.nan, np.nan
     ours = float(np.median(values) if statistic == "median" else statistics.mean(values))

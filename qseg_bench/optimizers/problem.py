@@ -142,7 +142,7 @@ def scatter(problem: Problem, rng: np.random.Generator, x: np.ndarray) -> None:
 @allocating_helper
 def populate(problem: Problem, rng: np.random.Generator, size: int) -> np.ndarray:
     """Uniform random points, the first of them replaced by the problem's start if it has one."""
-    points = np.empty((size, problem.lower.size))
+    points = np.empty((size, problem.lower.size), problem.lower.dtype)
     for i in range(size):
         scatter(problem, rng, points[i])
     assign(points[0], problem.start)

@@ -10,6 +10,7 @@ from qseg_bench.analysis.caveats import method_label, metric_label
 from qseg_bench.analysis.scores import at_point, point_name
 from qseg_bench.experiment.run_folder import Run
 from qseg_bench.report.canvas import Plate, colour, panels
+from qseg_bench.report.table import display
 
 _MOST_DOTS = 300
 
@@ -50,7 +51,7 @@ def distributions(run: Run, scores: pd.DataFrame, points: list[dict[str, Any]]) 
             axes.set_xlim(limits)
             for place, values in drawn.items():
                 if not limits[0] <= (median := np.median(values)) <= limits[1]:
-                    text = f"off the scale: median {median:.3g}"
+                    text = f"off the scale: median {display(median)}"
                     axes.text(sum(limits) / 2, place, text, ha="center", va="center", size=8)
         axes.set_yticks(range(len(run.methods)), [method_label(run, m) for m in run.methods])
         axes.set_ylim(len(run.methods) - 0.5, -0.5)

@@ -73,7 +73,8 @@ def claims_table(run: Run) -> Table | None:
         if claims[k]
     ]
     notes = [
-        f"Published: {claims['paper']}. low, high: our 95% interval.",
+        f"Published: {claims['paper']}, on {claims['data']['description']}.",
+        "low, high: our 95% interval.",
         'For "A beats B", each figure is a difference from B. finding: on this run\'s data; mixed '
         "means ahead in most cases but behind on average, or the reverse.",
         " ".join(references),

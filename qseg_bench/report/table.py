@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral, Real
 
 import pandas as pd
@@ -22,6 +23,8 @@ _LATEX = {
     **{symbol: "{" + symbol + "}" for symbol in "[]*"},
 }
 _ROWS_ON_A_PAGE = 40
+_LETTERS_ON_A_LINE = 80
+_FIT_TO_PAGE = r"\providecommand{\resizebox}[3]{#3}\resizebox{\linewidth}{!}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,7 @@ class Table:
     def numeric(self) -> list[bool]:
         return [pd.api.types.is_numeric_dtype(kind) for kind in self.frame.dtypes]
 
-    @property
+    @cached_property
     def cells(self) -> list[list[str]]:
         return [[display(value) for value in row] for row in self.frame.astype(object).to_numpy()]
 
@@ -92,13 +95,17 @@ def as_latex(table: Table) -> str:
     if table.footer_rows:
         rows[body_rows] = "\\midrule\n" + rows[body_rows]
     columns = "".join("r" if is_number else "l" for is_number in table.numeric)
+    width = sum(
+        max(map(len, column)) + 2 for column in zip(table.header, *table.cells, strict=True)
+    )
     starts = list(range(0, max(body_rows, 1), _ROWS_ON_A_PAGE))
-    lines = [r"% Needs \usepackage{booktabs}."]
+    lines = [r"% Needs \usepackage{booktabs}; with graphicx too, a wide table fits the page."]
     for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
         caption = _latex(table.title + " (continued)" * (start > 0))
         lines += [r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.header), r"\midrule"]
-        lines += [*rows[start:end], r"\bottomrule", r"\end{tabular}"]
+        tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.header)]
+        tabular += [r"\midrule", *rows[start:end], r"\bottomrule", r"\end{tabular}"]
+        lines += [_FIT_TO_PAGE + "{%", *tabular, "}"] if width > _LETTERS_ON_A_LINE else tabular
         lines += [r"\par\smallskip " + _latex(" ".join(table.notes)), r"\end{table}"]
         lines += [r"\clearpage"] * (len(starts) > 2)  # LaTeX can hold back only so many floats
     return "\n".join(lines) + "\n"
