@@ -12,6 +12,7 @@ from qseg_bench.imaging.morphology import (
 )
 
 _LEAST_AREA = 0.005  # of the image; airways are smaller
+_THIN = 0.01  # of the longer side: lettering and the table, which are not body
 _LEAST_INSIDE = 0.6  # of a part
 
 
@@ -34,7 +35,7 @@ def _between(mask: np.ndarray) -> np.ndarray:
 def _interior(body: np.ndarray) -> np.ndarray:
     """Within the body and away from the corners, which a figure's frame would enclose too."""
     y, x = np.ogrid[-1 : 1 : body.shape[0] * 1j, -1 : 1 : body.shape[1] * 1j]
-    return _between(body) & _between(body.T).T & (x * x < 1 - y * y)
+    return (_between(body) | _between(body.T).T) & (x * x < 1 - y * y)
 
 
 def _closed(mask: np.ndarray, radius: float) -> np.ndarray:
@@ -49,7 +50,8 @@ def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
 
     Each is closed by a disk of `margin` times the image's longer side, to take in its lesions.
     """
-    interior = _interior(largest_components(image > otsu_threshold(Histogram.of(image))))
+    bright = image > otsu_threshold(Histogram.of(image))
+    interior = _interior(opening(bright, _THIN * max(image.shape)))
     # The air around the body would pull the threshold under that of ground glass.
     dark = image <= otsu_threshold(Histogram.of(image, interior))
     parts = Components(dark)
