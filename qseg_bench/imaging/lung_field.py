@@ -8,7 +8,7 @@ from qseg_bench.imaging.morphology import (
     bounding_box,
     closing,
     embed,
-    largest_components,
+    opening,
 )
 
 _LEAST_AREA = 0.005  # of the image; airways are smaller
