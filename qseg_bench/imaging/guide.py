@@ -22,7 +22,7 @@ class Guide:
     @classmethod
     def of(cls, scan: Scan) -> "Guide":
         region = np.ones(scan.image.shape, bool) if scan.region is None else scan.region
-        box = bounding_box(region)
+        box = bounding_box(region, margin=1)  # so that erosion wears the region from every side
         return cls(scan.image[box].copy(), region[box].copy(), scan.spacing, box, region.shape)
 
     def slices(self) -> Iterator["Guide"]:

@@ -17,6 +17,7 @@ from qseg_bench.steps.others import Others
 __all__ = ["asymmetry", "pixel_classifier"]
 
 _NEAR, _WIDE = 5.0, 15.0  # mm
+_BATCH = 65_536  # pixels
 _SAMPLES = 300  # of tumour from each patient, and three times as many of healthy tissue
 
 
@@ -39,9 +40,11 @@ def asymmetry(guide: Guide, *, excess: NonNegative = 0.15) -> Mask:
 
 def _features(guide: Guide) -> np.ndarray:
     """One row for each pixel of the region."""
-    own, near, wide = (_relative(guide, window) for window in (0, _NEAR, _WIDE))
-    images = own - 1, near - 1, wide - 1, _over_mirror(near), _over_mirror(wide)
-    return np.column_stack([image[guide.region] for image in images])
+    columns = [_relative(guide, 0)[guide.region] - 1]
+    for window in (_NEAR, _WIDE):
+        mean = _relative(guide, window)
+        columns += [mean[guide.region] - 1, _over_mirror(mean)[guide.region]]
+    return np.column_stack(columns)
 
 
 def _examples(scan: Scan, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,5 +73,7 @@ def pixel_classifier(
         network.fit(features, labels)
     guide = Guide.of(scan)
     tumour = guide.region.copy()
-    tumour[guide.region] = network.predict_proba(_features(guide))[:, 1] > 0.5
+    rows = _features(guide)
+    batches = np.array_split(rows, 1 + len(rows) // _BATCH)
+    tumour[guide.region] = np.concatenate([network.predict_proba(b)[:, 1] > 0.5 for b in batches])
     return Mask(embed(tumour, guide.box, guide.shape))

@@ -40,13 +40,14 @@ def first_contour(
     """Seeds: the bright lumps that lie `depth` mm inside the mask, without their darkest `trim`.
 
     Contrast is a lump's mean less the region's median. The lump with the most size x contrast^2
-    leads, and others join it from `rival_contrast` of its contrast. Lumps under `least_contrast`
-    of the median are healthy tissue, so there may be no seed.
+    leads, and others join it from `rival_contrast` of its contrast. Pixels with a contrast under
+    `least_contrast` of the median are healthy tissue, so there may be no seed.
     """
     spacing = guide.spacing[-2:] if by_slice else guide.spacing
-    lumps = Components(erode(mask.view(guide.box) & guide.region, depth, spacing))
+    cores = erode(mask.view(guide.box) & guide.region, depth, spacing)
+    lumps = Components(cores & (guide.image > (1 + least_contrast) * guide.median))
     contrast = lumps.sums(guide.image) / lumps.sizes - guide.median
-    weight = lumps.sizes * contrast**2 * (contrast > least_contrast * guide.median)
+    weight = lumps.sizes * contrast**2
     seeds = np.zeros(guide.image.shape, bool)
     if weight.any():
         leader = weight.argmax()
