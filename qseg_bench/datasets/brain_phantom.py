@@ -13,7 +13,7 @@ Modality = Literal["flair", "t1", "t1ce", "t2"]
 
 _FIELD_OF_VIEW = (150.0, 220.0, 220.0)  # mm
 _BRIGHTNESS = {  # fluid, white matter, grey matter, tumour
-    "flair": (130, 330, 410, 680),
+    "flair": (130, 330, 390, 680),
     "t1": (150, 520, 400, 330),
     "t1ce": (150, 460, 380, 800),
     "t2": (900, 320, 440, 740),

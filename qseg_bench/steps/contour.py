@@ -32,7 +32,7 @@ def first_contour(
     guide: Guide,
     *,
     depth: Millimetres = 3.0,
-    least_contrast: NonNegative = 0.15,
+    least_contrast: NonNegative = 0.25,
     rival_contrast: Share = 0.8,
     trim: Share = 0.25,
     by_slice: bool = False,
