@@ -78,4 +78,5 @@ def reading(path: Path) -> Iterator[None]:
     except EOFError:
         raise DataError(f"{path}: the file is truncated; copy or download it again") from None
     except Exception as error:
-        raise DataError(f"{path}: the file is damaged or not an image ({error})") from None
+        cause = " ".join(str(error).replace(str(path), "").split())
+        raise DataError(f"{path}: the file is damaged, truncated or no image ({cause})") from None

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -48,10 +48,8 @@ class FolderWriter:
         for group, name in entries:
             if group in groups and (path := root / name).parent.resolve().is_relative_to(root):
                 path.unlink(missing_ok=True)
-                for parent in path.parents:
-                    if parent == root or not parent.is_dir() or any(parent.iterdir()):
-                        break
-                    parent.rmdir()
+                with suppress(OSError):  # stops at the first folder that is not empty
+                    os.removedirs(path.parent)
         kept = "".join(json.dumps(entry) + "\n" for entry in entries if entry[0] not in groups)
         write_whole(self._list, kept.encode())
 

@@ -99,7 +99,6 @@ def _read_rows(path: Path, record: Mapping[str, Any]) -> pd.DataFrame:
         dtype=dict.fromkeys(text, "category") | dict.fromkeys(numbers, float),
         keep_default_na=False,  # a case may be named NA
         na_values=[""],
-        float_precision="round_trip",
     )
     for name in text:
         rows[name] = rows[name].cat.rename_categories(unguard).astype(object)

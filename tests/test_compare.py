@@ -1,0 +1,103 @@
+import io
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import stats
+from support import chest, qseg, write_config, write_folder
+
+import qseg_bench
+from qseg_bench import DataError
+
+NAMES = [f"p{patient}_{scan}" for patient in range(8) for scan in range(1 + patient % 3)]
+
+
+@pytest.fixture(autouse=True)
+def _data():
+    write_folder(NAMES)
+    write_config(dataset={"name": "folder", "path": "data", "patient": "^p[0-9]+"})
+
+
+def run(out="out", **options):
+    return qseg_bench.run("config.yaml", out=out, jobs=1, report=False, **options)
+
+
+def test_the_patient_is_the_unit_and_lower_error_is_better():
+    rows = run()
+    by_case = rows.groupby(["method", "patient", "case"])["mse"].mean()
+    patients = by_case.groupby(["patient", "method"]).mean().unstack()
+    table = qseg_bench.compare(rows, against="exact")
+    methods = table[table["against"].isna()].set_index("method")
+    assert methods["mean"].to_dict() == pytest.approx(patients.mean().to_dict())
+    assert methods["ranked_first"].sum() == pytest.approx(1)
+    assert methods["mean_rank"].idxmin() == "exact"
+    gak = table.query("method == 'gak' and against == 'exact'").iloc[0]
+    assert gak["p"] == pytest.approx(stats.wilcoxon(patients["gak"], patients["exact"]).pvalue)
+    assert (gak["wins"], gak["losses"], gak["verdict"]) == (0, 8, "worse")
+    assert any("Unit: 8 patients" in note for note in table.attrs["notes"])
+
+    psnr = qseg_bench.compare(run(set={"metrics": ["psnr"]}), against="exact")
+    assert psnr.query("method == 'gak' and against == 'exact'")["verdict"].item() == "worse"
+
+
+def test_grid_points_are_compared_separately():
+    rows = run(set={"shared.clusters": [2, 4], "methods.exact.exact_kmeans.clusters": 3})
+    table = qseg_bench.compare("out", metric="mse,dice", against="exact")
+    pairs = table.query("metric == 'mse' and method == 'psok' and against == 'exact'")
+    assert pairs.set_index("clusters")["verdict"].to_dict() == {2: "worse", 4: "better"}
+    assert set(table["metric"]) == {"mse", "dice"}
+    assert rows["clusters"].isna().sum() == len(NAMES) * 3
+
+
+def test_runs_are_compared_on_their_common_cases():
+    run("all", methods="kmc,exact")
+    run("part", methods="exact", limit=6)
+    table = qseg_bench.compare("all", "part")
+    assert any("6 common cases" in note for note in table.attrs["notes"])
+    twins = table[
+        table["method"].str.startswith("exact") & table["against"].str.startswith("exact")
+    ]
+    assert twins["verdict"].tolist() == ["no difference"]
+
+
+def test_runs_on_different_data_are_refused(capsys):
+    run("before")
+    run("phantom", phantom=True, limit=2)
+    Image.fromarray(chest(99)[1]).save("data/masks/p1_0.png")
+    run("after")
+    assert qseg("compare", "before", "after") == 2
+    assert "p1_0 differs" in capsys.readouterr().err
+    with pytest.raises(DataError, match="folder and phantoms of folder"):
+        qseg_bench.compare("before", "phantom")
+
+
+def test_each_format_is_printed(capsys):
+    run()
+    printed = {}
+    for form in ("table", "csv", "md", "tex"):
+        assert qseg("compare", "out", "--format", form) == 0
+        printed[form] = capsys.readouterr().out
+    assert len(pd.read_csv(io.StringIO(printed["csv"]))) == 4 + 6
+    assert "Friedman" in printed["table"]
+    assert "| method | against |" in printed["md"]
+    assert printed["tex"].count(r"\toprule") == 2
+    assert qseg("compare", "out", "--metric", "dise") == 2
+    assert "did you mean 'dice'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("runs.csv", lambda text: text[: text.index("p3_0")], "damaged"),
+        ("run.json", lambda text: text[:100], "damaged"),
+        ("run.json", lambda text: text.replace('"format": 1', '"format": 99'), "newer qseg"),
+    ],
+)
+def test_a_damaged_or_newer_folder_is_refused(name, change, message):
+    run()
+    path = Path(shutil.copytree("out", "copy"), name)
+    path.write_text(change(path.read_text()))
+    with pytest.raises(DataError, match=message):
+        qseg_bench.compare("copy")

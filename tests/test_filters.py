@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import signal
+from skimage import exposure
+
+from qseg_bench.imaging import filters
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.scan import Scan
+from qseg_bench.steps.enhance import window
+
+images = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, min_side=1, max_side=12))
+
+
+@pytest.mark.parametrize("size", [3, 5])
+def test_wiener_equals_scipy_slice_by_slice(size):
+    volume = np.random.default_rng(0).integers(0, 256, (2, 17, 23), np.uint8)
+    expected = np.stack([signal.wiener(plane.astype(float), size) for plane in volume])
+    assert filters.wiener(volume.astype(float), size) == pytest.approx(expected)
+    assert np.abs(filters.wiener(volume, size) - expected).max() <= 0.5 + 1e-9
+
+
+def test_wiener_leaves_a_black_image_black():
+    assert not filters.wiener(np.zeros((5, 5), np.uint8), 3).any()
+
+
+@given(images)
+def test_equalisation_equals_scikit_image(image):
+    expected = np.rint(255 * exposure.equalize_hist(image))
+    assert np.array_equal(filters.equalize(Histogram.of(image)), expected)
+
+
+@pytest.mark.parametrize("kind", [np.int16, np.float32])
+def test_only_hounsfield_units_are_windowed(kind):
+    image = np.array([[-2000, -1250, -350, 250, 3000]], kind)
+    assert window(Scan(image, (1, 1), hounsfield=True)).image.tolist() == [[0, 0, 153, 255, 255]]
+    assert window(Scan(image, (1, 1))).image.tolist() == [[0, 38, 84, 115, 255]]
+
+
+@given(images, st.sampled_from([np.uint8, np.int16, np.float32]))
+def test_histogram_counts_and_paints_like_numpy(image, kind):
+    image = (image.astype(int) - (0 if kind is np.uint8 else 100)).astype(kind)
+    region = np.arange(image.size).reshape(image.shape) % 3 == 0
+    histogram = Histogram.of(image, region)
+    values, counts = np.unique(image[region], return_counts=True)
+    assert np.array_equal(histogram.values, values)
+    assert np.array_equal(histogram.weights, counts)
+    assert np.array_equal(histogram.paint(histogram.values), image * region)
