@@ -20,6 +20,7 @@ methods:
   own_mask: [{grow_to_truth: {fitness: agreement}}]
   own_mask_dice: [{grow_to_truth: {fitness: dice}}]
   whole_lung: [whole_region]
+  empty: [empty_mask]
 
 metrics: [dice, jaccard, accuracy, sensitivity, precision]
 repeats: 10

@@ -26,6 +26,14 @@ def otsu_threshold(histogram: Histogram) -> float:
     return float(histogram.values[np.argmax(sums**2 / (counts * (histogram.pixels - counts)))])
 
 
+def _unframed(bright: np.ndarray) -> np.ndarray:
+    """Without a figure's bright frame, which unlike a chest wall has air all along its inside."""
+    box = bounding_box(~bright)
+    inner = bright[box]
+    rim = np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])
+    return embed(inner, box, bright.shape) if rim.mean() < 0.5 else bright
+
+
 def _between(mask: np.ndarray) -> np.ndarray:
     """Where the mask lies both above and below."""
     rows = np.arange(len(mask))[:, None]
@@ -33,7 +41,7 @@ def _between(mask: np.ndarray) -> np.ndarray:
 
 
 def _interior(body: np.ndarray) -> np.ndarray:
-    """Within the body and away from the corners, which a figure's frame would enclose too."""
+    """Within the body and away from the corners, where lettering may enclose air."""
     y, x = np.ogrid[-1 : 1 : body.shape[0] * 1j, -1 : 1 : body.shape[1] * 1j]
     return (_between(body) | _between(body.T).T) & (x * x < 1 - y * y)
 
@@ -50,7 +58,7 @@ def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
 
     Each is closed by a disk of `margin` times the image's longer side, to take in its lesions.
     """
-    bright = image > otsu_threshold(Histogram.of(image))
+    bright = _unframed(image > otsu_threshold(Histogram.of(image)))
     interior = _interior(opening(bright, _THIN * max(image.shape)))
     # The air around the body would pull the threshold under that of ground glass.
     dark = image <= otsu_threshold(Histogram.of(image, interior))
