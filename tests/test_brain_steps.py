@@ -66,6 +66,11 @@ def test_a_blank_image_is_refused():
         brain.strip_skull(Scan(np.zeros((4, 9, 9), np.int16), (1, 1, 1)))
 
 
+def test_a_head_measured_in_metres_is_refused():
+    with pytest.raises(DataError, match="not in mm"):
+        brain.strip_skull(replace(head_slice(1).scan, spacing=(0.001, 0.001)))
+
+
 def test_a_stray_voxel_does_not_set_the_scale():
     scan, truth, _ = stripped_volume(2, "flair")
     scan.image[25, 55, 55] = 32767

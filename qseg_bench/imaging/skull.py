@@ -18,6 +18,8 @@ _CLEFT = 12.0  # dents narrower than twice this, such as the one above the sella
 
 def brain_mask(tissue: np.ndarray, spacing: Sequence[float], bridge: float) -> np.ndarray:
     """The largest piece of `tissue` once the bridges thinner than twice `bridge` are cut."""
+    if max(np.multiply(tissue.shape, spacing)) < 2 * _SCALP:
+        return np.zeros_like(tissue)
     head = fill_holes(closing(tissue, bridge, spacing), by_slice=True)
     under_skin = erode(head, _SCALP, spacing)
     core = largest_components(erode(tissue & under_skin, bridge, spacing))
