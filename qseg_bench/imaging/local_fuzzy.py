@@ -5,7 +5,6 @@ so that the loops are vectorised and what they read stays in the cache.
 """
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,26 @@ class FuzzyPartition(NamedTuple):
     centres: np.ndarray
     memberships: np.ndarray  # (clusters, rows, columns); 0 outside the region
     iterations: int
+
+
+class _Field(NamedTuple):
+    """The image within a margin of one pixel."""
+
+    grey: np.ndarray
+    inside: np.ndarray  # 1 in the region, else 0
+    links: np.ndarray
+    centres: np.ndarray
+    memberships: np.ndarray  # (rows, clusters, columns)
+
+
+class _Rows(NamedTuple):
+    """Work space, zero before each iteration."""
+
+    dissent: np.ndarray  # of three rows in turn
+    closeness: np.ndarray
+    total: np.ndarray
+    mass: np.ndarray  # this and `moment` are summed down each column, for the centres
+    moment: np.ndarray
 
 
 @helper
@@ -60,14 +79,14 @@ def _dissent(
 def _closeness(
     grey: np.ndarray,
     centre: float,
-    above: np.ndarray,
-    level: np.ndarray,
-    below: np.ndarray,
+    window: tuple[np.ndarray, np.ndarray, np.ndarray],
     from_above: np.ndarray,
     links: np.ndarray,
     out: np.ndarray,
+    total: np.ndarray,
 ) -> None:
-    """1 / (squared distance + fuzzy factor) along a row."""
+    """1 / (squared distance + fuzzy factor) along a row; it is also added to `total`."""
+    above, level, below = window
     for x in range(grey.size - 2):
         factor = (
             (from_above[3, x] * above[x] + from_above[2, x + 1] * above[x + 1])
@@ -77,7 +96,8 @@ def _closeness(
             + (links[2, x + 1] * below[x + 1] + links[3, x + 1] * below[x + 2])
         )
         away = grey[x + 1] - centre
-        out[x + 1] = _ONE / (away * away + _TINY + factor)
+        out[x + 1] = near = _ONE / (away * away + _TINY + factor)
+        total[x + 1] += near
 
 
 @helper
@@ -101,41 +121,33 @@ def _update(
     return moving
 
 
-@kernel
-def _iterate(
-    grey: np.ndarray,
-    inside: np.ndarray,
-    links: np.ndarray,
-    centres: np.ndarray,
-    u: np.ndarray,
-    tolerance: np.float32,
-) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Renew `u` from its old values. Returns the centres' sums by column, and whether `u` moved."""
-    height, clusters, width = u.shape
-    dissent = np.zeros((3, clusters, width), np.float32)  # of three rows in turn
-    closeness = np.zeros((clusters, width), np.float32)
-    mass, moment = np.zeros_like(closeness), np.zeros_like(closeness)
-    scale, moving = np.zeros(width, np.float32), False
-    for y in range(height - 1):
+@helper
+def _sweep(field: _Field, rows: _Rows, tolerance: np.float32) -> bool:
+    grey, inside, links, centres, u = field
+    dissent, closeness, total, mass, moment = rows
+    moving = False
+    for y in range(len(grey) - 1):
         above, level, below = dissent[(y + 2) % 3], dissent[y % 3], dissent[(y + 1) % 3]
-        for k in range(clusters):
+        for k in range(centres.size):
             _dissent(grey[y + 1], inside[y + 1], u[y + 1, k], centres[k], below[k])
         if y == 0:
             continue
-        for x in range(width):
-            scale[x] = _TINY
-        for k in range(clusters):
-            near = closeness[k]
-            _closeness(
-                grey[y], centres[k], above[k], level[k], below[k], links[y - 1], links[y], near
-            )
-            for x in range(width):
-                scale[x] += near[x]
-        for x in range(width):
-            scale[x] = inside[y, x] / scale[x]
-        for k in range(clusters):
-            moving |= _update(grey[y], closeness[k], scale, u[y, k], mass[k], moment[k], tolerance)
-    return mass, moment, moving
+        for x in range(total.size):
+            total[x] = _TINY
+        for k in range(centres.size):
+            window = (above[k], level[k], below[k])
+            _closeness(grey[y], centres[k], window, links[y - 1], links[y], closeness[k], total)
+        for x in range(total.size):
+            total[x] = inside[y, x] / total[x]
+        for k in range(centres.size):
+            moving |= _update(grey[y], closeness[k], total, u[y, k], mass[k], moment[k], tolerance)
+    return moving
+
+
+@kernel
+def _iterate(field: _Field, rows: _Rows, tolerance: np.float32) -> bool:
+    """Renew the memberships from their old values, and say whether any moved."""
+    return _sweep(field, rows, tolerance)  # as a helper, it counts no references to its rows
 
 
 def local_fuzzy_cmeans(
@@ -154,16 +166,17 @@ def local_fuzzy_cmeans(
     floor = min(float(image.min()), 0.0)
     peak = float(image.max()) - floor or 1.0  # on a scale of 0 to 1, _TINY is always tiny
     grey = np.pad(np.subtract(image, floor, dtype=np.float32) / peak, 1)
-    inside = np.pad(region, 1).astype(np.float32)
-    links = _links(grey, weighted)
     scaled = ((centres - floor) / peak).astype(np.float32)
     u = np.ones((len(grey), centres.size, grey.shape[1]), np.float32)
-    iterate = partial(_iterate, grey, inside, links, scaled, u, np.float32(tolerance))
-    iterate()  # with u = 1 there is no fuzzy factor
+    field = _Field(grey, np.pad(region, 1).astype(np.float32), _links(grey, weighted), scaled, u)
+    work = np.zeros((7, *u.shape[1:]), np.float32)
+    rows = _Rows(work[:3], work[3], work[4, 0], work[5], work[6])
+    _iterate(field, rows, np.float32(tolerance))  # with u = 1 there is no fuzzy factor
     iterations, moving = 0, True
     while moving and iterations < most_iterations:
-        mass, moment, moving = iterate()
-        mass, moment = mass.sum(axis=1, dtype=float), moment.sum(axis=1, dtype=float)
+        work.fill(0)
+        moving = _iterate(field, rows, np.float32(tolerance))
+        mass, moment = rows.mass.sum(axis=1, dtype=float), rows.moment.sum(axis=1, dtype=float)
         np.divide(moment, mass, out=scaled, where=mass > 0)
         iterations += 1
     centres = floor + peak * scaled.astype(float)
