@@ -23,9 +23,10 @@ def load(model: str, download: bool) -> Any:
         return transformers.AutoModel.from_pretrained(
             model, local_files_only=not download, use_safetensors=True, trust_remote_code=False
         )
-    except (OSError, ValueError) as error:
+    except Exception as error:  # the hub, the config and safetensors each have their own
+        cause = str(error).partition("\n")[0]
         raise DataError(
-            f"the pretrained model '{model}' could not be loaded: {str(error).splitlines()[0]}\n"
+            f"the pretrained model '{model}' could not be loaded: {cause}\n"
             "  Set 'model' to a folder that holds its config.json and model.safetensors, "
             "or leave the method out with --methods."
         ) from None
