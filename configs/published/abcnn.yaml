@@ -7,46 +7,52 @@ data:
   dataset: covid_ct_470
   cases: 470
   settings: {images: 470}
-floor: size_only
 claims:
   - source: Results
     metric: accuracy
+    floor: size_only
     method: abcnn_rp
     value: 0.9237
     where: &after_20 {split: image, generations: 20}
-  - source: Results
+  - &accuracy
+    source: Results
     metric: accuracy
+    floor: size_only
     method: abcnn_lm
     value: 0.9067
     where: &after_30 {split: image, generations: 30}
-  - {source: Results, metric: accuracy, method: abcnn_gd, value: 0.8983, where: *after_30}
-  - {source: Derived, metric: accuracy, method: ba, value: 0.8947, where: *after_30}
-  - {source: Derived, metric: accuracy, method: bfo, value: 0.8977, where: *after_30}
-  - {source: Derived, metric: accuracy, method: aco, value: 0.8647, where: *after_30}
-  - {source: Derived, metric: accuracy, method: da, value: 0.8517, where: *after_30}
-  - {source: Derived, metric: accuracy, method: pso, value: 0.9047, where: *after_30}
-  - {source: Derived, metric: accuracy, method: svm, value: 0.8847, where: *after_30}
-  - {source: Derived, metric: accuracy, method: naive_bayes, value: 0.8558, where: *after_30}
-  - {source: Derived, metric: accuracy, method: random_forest, value: 0.8488, where: *after_30}
-  - {source: Derived, metric: accuracy, method: decision_tree, value: 0.8717, where: *after_30}
+  - {<<: *accuracy, method: abcnn_gd, value: 0.8983}
+  - {<<: *accuracy, source: Derived, method: ba, value: 0.8947}
+  - {<<: *accuracy, source: Derived, method: bfo, value: 0.8977}
+  - {<<: *accuracy, source: Derived, method: aco, value: 0.8647}
+  - {<<: *accuracy, source: Derived, method: da, value: 0.8517}
+  - {<<: *accuracy, source: Derived, method: pso, value: 0.9047}
+  - {<<: *accuracy, source: Derived, method: svm, value: 0.8847}
+  - {<<: *accuracy, source: Derived, method: naive_bayes, value: 0.8558}
+  - {<<: *accuracy, source: Derived, method: random_forest, value: 0.8488}
+  - {<<: *accuracy, source: Derived, method: decision_tree, value: 0.8717}
   - {source: Results, metric: connections, method: abcnn_rp, value: 17.25, where: *after_20}
   - source: Results
     metric: accuracy
+    floor: size_only
     method: abcnn_rp
     beats: [abcnn_lm, abcnn_gd]
     where: *after_20
   - source: Results
     metric: accuracy
+    floor: size_only
     method: abcnn_rp
     beats: [ba, bfo, aco, da, pso]
     where: *after_20
   - source: Results
     metric: accuracy
+    floor: size_only
     method: abcnn_rp
     beats: [svm, naive_bayes, random_forest, decision_tree]
     where: *after_20
   - source: Results
     metric: accuracy
+    floor: size_only
     method: abcnn_rp
     beats: [abcnn_rp_all]
     where: *after_20
