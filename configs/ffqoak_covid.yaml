@@ -46,6 +46,7 @@ postprocess:
 metrics: [mse, psnr, jaccard, cc, fitness, gap, dice, jaccard_best]
 repeats: 30
 claims: published/ffqoak.yaml
+segment: labels
 
 tables:
   table2:

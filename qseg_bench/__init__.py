@@ -7,12 +7,14 @@ from qseg_bench.errors import ConfigError, DataError, QsegError
 
 if TYPE_CHECKING:
     from qseg_bench.api import compare, run, write_report
+    from qseg_bench.experiment.single_scan import segment
 
-__all__ = ["ConfigError", "DataError", "QsegError", "compare", "run", "write_report"]
+__all__ = ["ConfigError", "DataError", "QsegError", "compare", "run", "segment", "write_report"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that the command line starts at once.
     if name in __all__:
-        return getattr(import_module("qseg_bench.api"), name)
+        module = "experiment.single_scan" if name == "segment" else "api"
+        return getattr(import_module(f"qseg_bench.{module}"), name)
     raise AttributeError(f"module 'qseg_bench' has no attribute '{name}'")

@@ -70,6 +70,7 @@ def run(
     phantom: bool = False,
     save_masks: bool = False,
     report: bool = True,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Run a config, as `qseg run` does, and return the rows of its runs.csv.
 
@@ -90,6 +91,7 @@ def run(
         set=set or {},
         phantom=phantom,
         save_masks=save_masks,
+        scheduler=scheduler,
     )
     finished, _ = execute(options, report)
     raise_data_errors(finished)

@@ -1,8 +1,10 @@
 """How qseg compiles with numba, and how it keeps compiling out of its timings."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
@@ -18,12 +20,24 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 HELPER_OPTIONS = {**_OPTIONS, "_nrt": False, "forceinline": True}
 
 
+@cache
+def _can_cache() -> bool:
+    """With a read-only home, each process compiles for itself."""
+    try:
+        (cache_folder() / "compiled").mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(cache_folder() / "compiled", os.W_OK)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk.
 
     Numba's own cache misses an edit to a helper in another file, so the folder is named
     after a hash of all the sources that the kernel could depend on.
     """
+    if not _can_cache():
+        return numba.njit(**_OPTIONS)(function)
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder() / "compiled" / kernel_hash(function.__module__))
     try:

@@ -16,6 +16,10 @@ class DataError(QsegError):
     """A dataset, an image or a run folder is missing or cannot be read."""
 
 
+class ClusterError(OSError):
+    """The cluster failed a run that was under way."""
+
+
 def unknown_name(what: str, name: object, valid: Iterable[str]) -> str:
     """A message that names the nearest valid name, or all of them if none is near."""
     names = sorted(valid)

@@ -1,17 +1,21 @@
 """The names that configs can use.
 
 A component is an entry in the `__all__` of a module in its kind's package. Names are found in
-the source text, and a module is imported only when one of its names is used.
+the source text, and a module is imported only when one of its names is used. Plugins add
+the functions and classes that they mark with the decorators in `qseg_bench.plugin`.
 """
 
 import ast
 import inspect
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from qseg_bench import plugin_sources
 from qseg_bench.errors import ConfigError, unknown_name
+from qseg_bench.plugin_sources import Plugin
 from qseg_bench.sources import computing_sources
 
 KINDS = {
@@ -35,15 +39,66 @@ def _modules(kind: str) -> dict[str, str]:
     }
 
 
+class _Added(NamedTuple):
+    component: Any
+    digest: str  # of the plugin's source
+
+
+plugins: tuple[Plugin, ...] = ()
+
+
+def use_plugins(wanted: tuple[Plugin, ...]) -> None:
+    """These replace the plugin files in use until now; installed plugins stay."""
+    global plugins
+    if wanted != plugins:
+        plugins = wanted
+        _added.cache_clear()
+        resolve.cache_clear()
+        try:
+            _added()
+        except ConfigError:
+            plugins = ()
+            raise
+
+
+@cache
+def _added() -> dict[tuple[str, str], _Added]:
+    added: dict[tuple[str, str], _Added] = {}
+    modules = [
+        *plugin_sources.installed(),
+        *((plugin_sources.execute(p), p.digest) for p in plugins),
+    ]
+    for module, digest in modules:
+        marked = {
+            n: c for n, c in vars(module).items() if isinstance(getattr(c, "qseg_kind", 0), str)
+        }
+        if not marked:
+            marks = "@optimizer, @step, @metric or @dataset"
+            raise ConfigError(f"{module.__file__}: adds nothing; mark something with {marks}")
+        for name, component in marked.items():
+            kind, name = component.qseg_kind, name.lower()
+            if name in _modules(kind) or (kind, name) in added:
+                raise ConfigError(f"{module.__file__}: there is already one {kind} named '{name}'")
+            added[kind, name] = _Added(component, digest)
+    return added
+
+
 def names(kind: str) -> list[str]:
-    return sorted(_modules(kind))
+    return sorted([*_modules(kind), *(name for own_kind, name in _added() if own_kind == kind)])
 
 
 @cache
 def resolve(kind: str, name: str) -> Any:
-    if name not in _modules(kind):
+    if name in _modules(kind):
+        return getattr(import_module(_modules(kind)[name]), name)
+    if (kind, name) not in _added():
         raise ConfigError(unknown_name(kind, name, names(kind)))
-    return getattr(import_module(_modules(kind)[name]), name)
+    return _added()[kind, name].component
+
+
+def plugin_digest(kind: str, name: str) -> str:
+    """A hash of the source that adds the component; "" for qseg's own."""
+    return "" if name in _modules(kind) else _added()[kind, name].digest
 
 
 class Choice(NamedTuple):
@@ -59,6 +114,12 @@ class Choice(NamedTuple):
     @property
     def component(self) -> Any:
         return resolve(self.kind, self.name)
+
+    def with_nested(self) -> Iterator["Choice"]:
+        yield self
+        for value in self.settings.values():
+            if isinstance(value, Choice):
+                yield from value.with_nested()
 
 
 @cache

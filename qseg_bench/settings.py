@@ -40,11 +40,12 @@ def requires(rule: Callable[[dict[str, Any]], bool], message: str) -> Callable[[
     return mark
 
 
-def needs_extra(extra: str, *modules: str) -> Callable[[Marked], Marked]:
+def needs_extra(extra: str, *modules: str, command: str = "") -> Callable[[Marked], Marked]:
     """Mark a step that imports `modules`, so that a run without them stops before it starts."""
 
     def mark(step: Marked) -> Marked:
-        vars(step).update(extra=extra, extra_modules=modules)
+        in_source = f'pip install ".[{extra}]"  # in the folder of qseg\'s source'
+        vars(step).update(install_command=command or in_source, extra_modules=modules)
         return step
 
     return mark

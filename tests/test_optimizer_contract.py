@@ -11,7 +11,13 @@ from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
 from qseg_bench.seeds import generator
 
-pytestmark = pytest.mark.parametrize("name", registry.names("optimizer"))
+
+@pytest.fixture(params=registry.names("optimizer"))
+def name(request):
+    for module in getattr(registry.resolve("optimizer", request.param), "extra_modules", ()):
+        pytest.importorskip(module)
+    return request.param
+
 
 IMAGE = generator(0).normal([[40], [120], [200]], 12, (3, 500)).clip(0, 255).astype(np.uint8)
 HISTOGRAM = Histogram.of(IMAGE)

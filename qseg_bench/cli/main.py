@@ -1,12 +1,11 @@
 """The `qseg` command. Commands import what they need when called, so that help comes at once."""
 
-import sqlite3
 import sys
 from typing import Annotated
 
 import typer
 
-from qseg_bench.cli import data, listing, results, running
+from qseg_bench.cli import data, init, listing, results, running, segmenting
 from qseg_bench.errors import QsegError
 
 app = typer.Typer(
@@ -21,6 +20,8 @@ app.command()(running.run)
 app.command()(results.compare)
 app.command()(results.report)
 app.command()(results.check)
+app.command()(segmenting.segment)
+app.command()(init.init)
 app.command("list")(listing.list_names)
 app.add_typer(data.app, name="data")
 
@@ -48,6 +49,6 @@ def main(arguments: list[str] | None = None) -> None:
     except QsegError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    except (OSError, sqlite3.Error) as error:  # a full disk, or a folder that may not be written
+    except OSError as error:  # a full disk, a folder that may not be written, or a lost cluster
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

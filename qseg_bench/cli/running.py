@@ -43,6 +43,9 @@ def run(
     no_report: Annotated[
         bool, Option("--no-report", help="Skip the claims, figures and report.html.")
     ] = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+    ] = None,
 ) -> None:
     """Run an experiment and write its tables. A rerun computes only what is new."""
     from qseg_bench import api
@@ -62,9 +65,16 @@ def run(
         set=_changes(assignments or []),
         phantom=phantom,
         save_masks=save_masks,
+        scheduler=scheduler,
     )
-    with progress_bar("Running") as progress:
-        finished, tables = api.execute(options, not no_report, progress)
+    try:
+        with progress_bar("Running") as progress:
+            finished, tables = api.execute(options, not no_report, progress)
+    except KeyboardInterrupt:
+        print(
+            "Stopped. Finished cases are kept; the same command goes on from here.", file=sys.stderr
+        )
+        raise Exit(130) from None
     if finished.data["cases"]:
         show(tables["summary"])
         if "claims" in tables:

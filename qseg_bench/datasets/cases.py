@@ -15,8 +15,14 @@ from qseg_bench.imaging.scan import Scan
 class Grid(Protocol):
     """The input's own pixel grid, on which masks are saved."""
 
-    def encode(self, labels: np.ndarray) -> tuple[str, bytes]:
-        """The file suffix and content for labels or a binary mask in the scan's axes."""
+    def stored(self, labels: np.ndarray) -> np.ndarray:
+        """An array in the scan's axes, in the file's."""
+
+    def encode(self, labels: np.ndarray, suffix: str = "") -> tuple[str, bytes]:
+        """Labels or a binary mask in the scan's axes as a file: its suffix, and its content.
+
+        Without `suffix`, the format is the one that suits the input.
+        """
 
 
 class Sample(NamedTuple):
@@ -64,19 +70,19 @@ class Download(NamedTuple):
 class Dataset(ABC):
     """Subclasses are keyword-only dataclasses; their fields are the config's settings."""
 
-    layout: ClassVar[str]  # what the folder must hold, for messages
+    layout: ClassVar[str] = "its files"  # what the folder must hold, for messages
     source: ClassVar[str] = ""  # where a user gets it
 
     def downloads(self) -> list[Download]:
         """The open files that these settings need."""
         return []
 
-    @abstractmethod
-    def is_in(self, folder: Path) -> bool: ...
+    def is_in(self, folder: Path) -> bool:
+        return folder.is_dir()
 
     @abstractmethod
     def cases(self, folder: Path) -> Collection: ...
 
-    @abstractmethod
     def phantoms(self) -> Collection:
         """Generated cases with known truth, and the same attributes as the real ones."""
+        return Collection([], 0)

@@ -11,8 +11,8 @@ import numpy as np
 from isal import igzip
 from nibabel import affines, orientations
 
-from qseg_bench.datasets.files import check_size, reading
-from qseg_bench.datasets.pictures import PictureGrid
+from qseg_bench.datasets.files import NIFTI_SUFFIXES, check_size, reading
+from qseg_bench.datasets.pictures import SIGNATURE, PictureGrid
 from qseg_bench.errors import DataError
 
 # Slices run upward, rows toward the back, columns toward the patient's left.
@@ -33,6 +33,9 @@ class NiftiGrid:
         """A view, in the file's axes, of an array in a scan's."""
         flips = tuple(slice(None, None, int(step)) for step in self.turn[:, 1])
         return viewed.transpose(self.turn[:, 0].astype(int))[flips]
+
+    def as_viewed(self, stored: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(orientations.apply_orientation(stored, self.turn))
 
     def _in_viewed_order(self, per_axis: Any) -> tuple[Any, ...]:
         return tuple(per_axis[axis] for axis in np.argsort(self.turn[:, 0]))
@@ -60,10 +63,21 @@ class NiftiGrid:
         """The scan's axis along which the file counts its slices."""
         return int(self.turn[2, 0])
 
-    def encode(self, labels: np.ndarray) -> tuple[str, bytes]:
-        stored = self.as_stored(labels.view(np.uint8).reshape(self.viewed_shape))
-        image = nibabel.Nifti1Image(stored.reshape(self.header.get_data_shape()), self.affine)
+    def stored(self, labels: np.ndarray) -> np.ndarray:
+        return self.as_stored(labels.reshape(self.viewed_shape)).reshape(
+            self.header.get_data_shape()
+        )
+
+    def encode(self, labels: np.ndarray, suffix: str = "") -> tuple[str, bytes]:
+        if suffix and suffix not in NIFTI_SUFFIXES:
+            pages = np.moveaxis(self.stored(labels).reshape(self.shape), 2, 0)
+            return PictureGrid().encode(pages[0] if len(pages) == 1 else pages, suffix)
+        array = self.stored(labels).view(np.uint8)
+        image = nibabel.Nifti1Image(array, self.affine)
         image.header.set_xyzt_units(*self.header.get_xyzt_units())
+        image.header["descrip"] = SIGNATURE
+        if suffix == ".nii":
+            return suffix, image.to_bytes()
         return ".nii.gz", igzip.compress(image.to_bytes(), mtime=0)
 
 
@@ -73,9 +87,11 @@ class SliceGrid:
 
     volume: NiftiGrid
 
-    def encode(self, labels: np.ndarray) -> tuple[str, bytes]:
-        stored = self.volume.as_stored(np.expand_dims(labels, self.volume.slice_axis))
-        return PictureGrid().encode(stored[:, :, 0])
+    def stored(self, labels: np.ndarray) -> np.ndarray:
+        return self.volume.as_stored(np.expand_dims(labels, self.volume.slice_axis))[:, :, 0]
+
+    def encode(self, labels: np.ndarray, suffix: str = "") -> tuple[str, bytes]:
+        return PictureGrid().encode(self.stored(labels), suffix)
 
 
 def read_grid(path: Path) -> NiftiGrid:
@@ -84,8 +100,17 @@ def read_grid(path: Path) -> NiftiGrid:
         if math.prod(image.shape[3:]) != 1:
             raise DataError(f"{path}: is a {len(image.shape)}-D series; save one volume a file")
         check_size(path, math.prod(image.shape))
-        turn = orientations.ornt_transform(orientations.io_orientation(image.affine), _VIEWED)
-        return NiftiGrid(image.header, (*image.shape, 1, 1)[:3], image.affine, turn)
+        return grid_at(image.shape, image.affine, image.header)
+
+
+def grid_at(shape: tuple[int, ...], affine: np.ndarray, header: Any = None) -> NiftiGrid:
+    if header is None:
+        header = nibabel.Nifti1Header()
+        header.set_data_shape(shape)
+        header.set_sform(affine)
+        header.set_xyzt_units("mm")
+    turn = orientations.ornt_transform(orientations.io_orientation(affine), _VIEWED)
+    return NiftiGrid(header, (*shape, 1, 1)[:3], affine, turn)
 
 
 def _stored_slices(path: Path, grid: NiftiGrid) -> Iterator[np.ndarray]:
@@ -105,10 +130,10 @@ def _stored_slices(path: Path, grid: NiftiGrid) -> Iterator[np.ndarray]:
         file.read()  # gzip checks its checksum at the end
 
 
-def _narrowest(values: np.ndarray) -> np.dtype:
+def narrowest(values: np.ndarray) -> np.dtype:
     if values.dtype.kind in "iu" and values.itemsize <= 2:
         return values.dtype.newbyteorder("=")
-    whole = np.abs(values).max() < 2**15 and np.array_equal(values, np.rint(values))
+    whole = values.min() >= -(2**15) and values.max() < 2**15 and not (values % 1).any()
     return np.dtype(np.int16 if whole else np.float32)
 
 
@@ -117,8 +142,8 @@ def read_volume(path: Path, grid: NiftiGrid) -> np.ndarray:
     with reading(path):
         for k, values in enumerate(_stored_slices(path, grid)):
             if k == 0:
-                volume = np.zeros(grid.viewed_shape, _narrowest(values))
-            elif volume.dtype != np.float32 and volume.dtype != _narrowest(values):
+                volume = np.zeros(grid.viewed_shape, narrowest(values))
+            elif volume.dtype != np.float32 and volume.dtype != narrowest(values):
                 volume = volume.astype(np.float32)
             grid.as_stored(volume)[:, :, k] = values
     return volume

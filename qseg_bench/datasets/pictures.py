@@ -2,27 +2,42 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
+from PIL.PngImagePlugin import PngInfo
 
 from qseg_bench.datasets.files import check_size, reading
 from qseg_bench.errors import DataError
 
+SIGNATURE = "written by qseg"
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
 _MOST_LABELS = 32  # more distinct values than this are blur at a mask's edge
 
 
 class PictureGrid:
-    def encode(self, labels: np.ndarray) -> tuple[str, bytes]:
-        pixels = labels * np.uint8(255) if labels.dtype == bool else labels
+    def stored(self, labels: np.ndarray) -> np.ndarray:
+        return labels
+
+    def encode(self, labels: np.ndarray, suffix: str = "") -> tuple[str, bytes]:
+        suffix = suffix or (".png" if labels.ndim == 2 else ".tif")
+        return suffix, picture_file(
+            labels * np.uint8(255) if labels.dtype == bool else labels, suffix
+        )
+
+
+def picture_file(pixels: np.ndarray, suffix: str) -> bytes:
+    """A PNG, or a TIFF with a page a slice, signed so that qseg can tell it from a user's file."""
+    content = io.BytesIO()
+    if suffix == ".png":
+        notes = PngInfo()
+        notes.add_text("Software", SIGNATURE)
+        Image.fromarray(pixels).save(content, "PNG", pnginfo=notes, compress_level=3)
+    else:
         first, *rest = map(Image.fromarray, pixels.reshape(-1, *pixels.shape[-2:]))
-        content = io.BytesIO()
-        if rest:
-            first.save(content, "TIFF", save_all=True, append_images=rest, compression="packbits")
-        else:
-            first.save(content, "PNG")
-        return ".tif" if rest else ".png", content.getvalue()
+        first.save(content, "TIFF", save_all=True, append_images=rest, software=SIGNATURE)
+    return content.getvalue()
 
 
 def _pages(picture: Image.Image, path: Path) -> list[Image.Image]:
@@ -40,13 +55,37 @@ def _stack(pages: list[np.ndarray], path: Path) -> np.ndarray:
     return pixels.astype(pixels.dtype.newbyteorder("="))
 
 
+def _low_bytes(path: Path) -> list[Image.Image] | None:
+    """Of 16-bit colour, Pillow keeps each value's high byte. Told the other order, the low one."""
+    with Image.open(path) as picture:
+        if picture.format not in ("PNG", "TIFF") or picture.mode in _DEEP_MODES:
+            return None
+        tiles: list[Any] = picture.tile
+        layout = tiles[0].args if picture.format == "PNG" else tiles[0].args[0]
+        if not layout.endswith((";16B", ";16L", ";16N")):
+            return None
+        if layout.startswith("LA") or getattr(picture, "n_frames", 1) > 1:
+            raise DataError(f"{path}: has 16 bits and several channels; save it as plain grey")
+        other = layout[:-1] + ("L" if layout.endswith("B") else "B")
+        picture.tile = [
+            tile._replace(args=other if picture.format == "PNG" else (other, *tile.args[1:]))
+            for tile in tiles
+        ]
+        return _pages(picture, path)
+
+
+def _grey(page: Image.Image) -> np.ndarray:
+    return np.array(page if page.mode in _DEEP_MODES else page.convert("L"))
+
+
 def read_picture(path: Path) -> np.ndarray:
     """Grey levels at the file's own depth."""
     with reading(path), Image.open(path) as picture:
         pages = _pages(picture, path)
-        return _stack(
-            [np.array(p if p.mode in _DEEP_MODES else p.convert("L")) for p in pages], path
-        )
+        if low := _low_bytes(path):
+            colours = np.array(pages[0])[..., :3] * 256.0 + np.array(low[0])[..., :3]
+            return np.rint(colours @ [0.299, 0.587, 0.114]).astype(np.uint16)
+        return _stack([_grey(page) for page in pages], path)
 
 
 def _label_values(page: Image.Image) -> np.ndarray:
@@ -63,6 +102,8 @@ def read_picture_labels(path: Path) -> np.ndarray:
     """Whole-number labels, 0 for background."""
     with reading(path), Image.open(path) as picture:
         values = _stack([_label_values(page) for page in _pages(picture, path)], path)
+        if not values.any() and (low := _low_bytes(path)):
+            values = _label_values(low[0])
         if picture.format == "JPEG" or np.unique(values).size > _MOST_LABELS:
             return (values > values.max() / 2).view(np.uint8)
         return np.rint(values).clip(0, 255).astype(np.uint8)

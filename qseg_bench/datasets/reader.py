@@ -1,12 +1,12 @@
-"""An image file and its mask, read as one sample."""
+"""The one reader: any supported image file and its mask, as a sample."""
 
 from pathlib import Path
 
 import numpy as np
 
-from qseg_bench.datasets import nifti
-from qseg_bench.datasets.cases import Sample
-from qseg_bench.datasets.files import is_nifti, reading
+from qseg_bench.datasets import dicom, matlab, nifti
+from qseg_bench.datasets.cases import Grid, Sample
+from qseg_bench.datasets.files import check_supported, is_dicom, is_matlab, is_nifti, reading
 from qseg_bench.datasets.pictures import PictureGrid, read_picture, read_picture_labels
 from qseg_bench.errors import DataError
 from qseg_bench.imaging.scan import Scan
@@ -24,14 +24,15 @@ def _to_truth(values: np.ndarray, labels: Labels) -> np.ndarray:
     return values.view(bool)
 
 
+def _nifti_truth(mask: Path, grid: nifti.NiftiGrid, labels: Labels, aligned: bool) -> np.ndarray:
+    return _to_truth(nifti.read_labels(mask, nifti.mask_grid(mask, grid, aligned)), labels)
+
+
 def read_nifti(image: Path, mask: Path | None, labels: Labels, voxel_aligned: bool) -> Sample:
     """A volume, with three axes even if it has one slice."""
     _last_volume.clear()
     grid = nifti.read_grid(image)
-    truth = None
-    if mask is not None:
-        mask_grid = nifti.mask_grid(mask, grid, voxel_aligned)
-        truth = _to_truth(nifti.read_labels(mask, mask_grid), labels)
+    truth = None if mask is None else _nifti_truth(mask, grid, labels, voxel_aligned)
     volume = nifti.read_volume(image, grid)
     return Sample(Scan(volume, grid.spacing, hounsfield=bool(volume.min() < _AIR)), truth, grid)
 
@@ -65,18 +66,73 @@ def read_slice(image: Path, mask: Path, labels: Labels, number: int) -> Sample:
     return _take_slice(volume, number - 1)
 
 
+def _read_dicom(path: Path) -> Sample:
+    pixels, spacing, is_ct, affine = (
+        dicom.read_series(path) if path.is_dir() else dicom.read_dicom(path)
+    )
+    hounsfield = bool(pixels.min() < (0 if is_ct else _AIR))
+    if affine is None:
+        return Sample(Scan(pixels, spacing, hounsfield), None, PictureGrid())
+    grid = nifti.grid_at(pixels.shape[::-1], affine)
+    return Sample(Scan(grid.as_viewed(pixels.T), grid.spacing, hounsfield), None, grid)
+
+
+def array_sample(pixels: np.ndarray) -> Sample:
+    if pixels.dtype.kind == "b":
+        pixels = pixels.view(np.uint8)
+    pixels = np.ascontiguousarray(pixels, nifti.narrowest(pixels))
+    return Sample(Scan(pixels, (1.0,) * pixels.ndim), None, PictureGrid())
+
+
+def _read_image(path: Path) -> Sample:
+    if path.is_dir() or is_dicom(path):
+        return _read_dicom(path)
+    check_supported(path)
+    if not is_nifti(path):
+        read = (
+            matlab.read_matlab(path, matlab.IMAGE_NAMES) if is_matlab(path) else read_picture(path)
+        )
+        return array_sample(read)
+    volume = read_nifti(path, None, None, voxel_aligned=False)
+    assert isinstance(volume.grid, nifti.NiftiGrid)
+    return volume if volume.grid.shape[2] > 1 else _take_slice(volume, 0)._replace(grid=volume.grid)
+
+
+def _read_labels(path: Path) -> np.ndarray:
+    if not (is_matlab(path) or is_dicom(path)):
+        check_supported(path)
+        return read_picture_labels(path)
+    values = (
+        matlab.read_matlab(path, matlab.MASK_NAMES)
+        if is_matlab(path)
+        else dicom.read_dicom(path).pixels
+    )
+    return np.rint(values.astype(np.float32)).clip(0, 255).astype(np.uint8)
+
+
+def read_mask(path: Path, grid: Grid, shape: tuple[int, ...], labels: Labels) -> np.ndarray:
+    """A binary mask in the axes of the scan that has this grid and shape."""
+    if isinstance(grid, nifti.SliceGrid):
+        stored = read_mask(path, PictureGrid(), grid.volume.shape[:2], labels)
+        return grid.volume.as_viewed(stored[..., None]).reshape(shape)
+    if isinstance(grid, nifti.NiftiGrid) and is_nifti(path):
+        return _nifti_truth(path, grid, labels, aligned=False).reshape(shape)
+    if isinstance(grid, nifti.NiftiGrid) and path.is_dir():
+        raise DataError(f"{path}: save the mask of a volume as one NIfTI file")
+    if isinstance(grid, nifti.NiftiGrid) != is_nifti(path):
+        with reading(path):
+            wanted = "a picture" if is_nifti(path) else "NIfTI"
+            raise DataError(
+                f"{path}: cannot be laid on its image without a guess; save it as {wanted}"
+            )
+    values = _read_labels(path)
+    if values.shape != shape:
+        raise DataError(f"{path}: the mask is {values.shape}, but its image is {shape}")
+    return _to_truth(values, labels)
+
+
 def read_sample(image: Path, mask: Path | None = None, labels: Labels = None) -> Sample:
-    """Any supported file. A NIfTI file of one slice is a 2-D image."""
-    if mask is not None and is_nifti(image) != is_nifti(mask):
-        raise DataError(f"{mask}: an image and its mask must both be NIfTI, or neither")
-    if is_nifti(image):
-        volume = read_nifti(image, mask, labels, voxel_aligned=False)
-        assert isinstance(volume.grid, nifti.NiftiGrid)
-        if volume.grid.shape[2] > 1:
-            return volume
-        return _take_slice(volume, 0)._replace(grid=volume.grid)
-    pixels = read_picture(image)
-    truth = None if mask is None else _to_truth(read_picture_labels(mask), labels)
-    if truth is not None and truth.shape != pixels.shape:
-        raise DataError(f"{mask}: the mask is {truth.shape}, but its image is {pixels.shape}")
-    return Sample(Scan(pixels, (1.0,) * pixels.ndim), truth, PictureGrid())
+    """A file, or a folder that holds a DICOM series. A NIfTI file of one slice is a 2-D image."""
+    scan, _, grid = _read_image(image)
+    truth = None if mask is None else read_mask(mask, grid, scan.image.shape, labels)
+    return Sample(scan, truth, grid)

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -26,21 +27,19 @@ class _NewAxis(Exception):
 
 
 @cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
+def adapter(annotation: Any) -> TypeAdapter[Any]:
     kind = Any if annotation is inspect.Parameter.empty else annotation
     return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
 
 
-def _kind_named(annotation: Any) -> str | None:
+def kind_named(annotation: Any) -> str | None:
     marks = getattr(annotation, "__metadata__", ())
     return next((mark.kind for mark in marks if isinstance(mark, OfKind)), None)
 
 
 def _fits(annotation: Any, value: Any) -> bool:
     try:
-        return (
-            not _kind_named(annotation) and _adapter(annotation).validate_python(value) is not None
-        )
+        return not kind_named(annotation) and adapter(annotation).validate_python(value) is not None
     except ValidationError:
         return False
 
@@ -49,7 +48,7 @@ def _checked(annotation: Any, value: Any, place: Place) -> Any:
     if isinstance(value, str) and _fits(annotation, value.lower()) and not _fits(annotation, value):
         value = value.lower()
     try:
-        checked = _adapter(annotation).validate_python(value)
+        checked = adapter(annotation).validate_python(value)
     except ValidationError as error:
         raise ConfigError(describe(error, *place)) from None
     if isinstance(value, bool) and not isinstance(checked, bool):
@@ -65,6 +64,8 @@ def plain(value: Any) -> Any:
         return {str(key): plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [plain(each) for each in value]
+    if isinstance(value, Path):
+        return str(value)
     return value.pattern if isinstance(value, re.Pattern) else value
 
 
@@ -72,8 +73,12 @@ class Binder:
     """Binds components at one point of a grid. Settings of the same name move together."""
 
     def __init__(
-        self, shared: Mapping[str, Any], axes: Mapping[str, tuple[list[Any], int]] | None
+        self,
+        folder: Path,
+        shared: Mapping[str, Any],
+        axes: Mapping[str, tuple[list[Any], int]] | None,
     ) -> None:
+        self._folder = folder  # the config's, from which relative paths start
         self._shared = shared
         self._axes = axes  # each axis's values and the position on it; None allows no grid
         self.point: dict[str, Any] = {}
@@ -117,6 +122,8 @@ class Binder:
 
     def _value(self, parameter: inspect.Parameter, value: Any, place: Place) -> Any:
         name, annotation = parameter.name, parameter.annotation
+        if annotation is parameter.empty and type(parameter.default) in (bool, int, float, str):
+            annotation = type(parameter.default)  # a plugin need not annotate
         if self._axes is None or not isinstance(value, list) or _fits(annotation, value):
             return self._single(annotation, value, place)
         if not value:
@@ -132,22 +139,28 @@ class Binder:
         return chosen
 
     def _single(self, annotation: Any, value: Any, place: Place) -> Any:
-        if kind := _kind_named(annotation):
+        if kind := kind_named(annotation):
             return self.bind(kind, value, *place)
-        return _checked(annotation, value, place)
+        checked = _checked(annotation, value, place)
+        if isinstance(checked, Path):
+            checked = (self._folder / checked.expanduser()).absolute()
+            if not checked.exists():
+                raise ConfigError(f"{at(*place)}: there is no {checked}")
+        return checked
 
 
 def over_grid(
     bind: Callable[[Binder], Bound],
+    folder: Path,
     shared: Mapping[str, Any],
     axes: Mapping[str, tuple[list[Any], int]],
 ) -> Iterator[tuple[Binder, Bound]]:
     """What `bind` gives at each point of the grid that it meets."""
-    binder = Binder(shared, axes)
+    binder = Binder(folder, shared, axes)
     try:
         bound = bind(binder)
     except _NewAxis as axis:
         for position in range(len(axis.values)):
-            yield from over_grid(bind, shared, {**axes, axis.name: (axis.values, position)})
+            yield from over_grid(bind, folder, shared, {**axes, axis.name: (axis.values, position)})
     else:
         yield binder, bound

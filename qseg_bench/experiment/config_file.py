@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from qseg_bench import registry
 from qseg_bench.errors import ConfigError, unknown_name
 from qseg_bench.experiment import yaml_text
 from qseg_bench.experiment.schema import Config, validated, written_name
+from qseg_bench.plugin_sources import read_plugin
 from qseg_bench.sources import PACKAGE
 
 # A wheel carries the configs inside the package; a checkout has them beside it.
@@ -37,6 +39,7 @@ def beside(config: Path, name: str) -> Path:
 
 
 def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
+    """Also puts the config's plugins in use."""
     content = yaml_text.read(path)
     if not isinstance(content, dict):
         raise ConfigError(f"{path}: should hold keys such as dataset, methods and metrics")
@@ -48,7 +51,10 @@ def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
             content = _changed(content, key.lower().split("."), value)
         except ConfigError as error:
             raise ConfigError(f"--set {key}: {error}") from None
-    return validated(Config, content, path)
+    config = validated(Config, content, path)
+    files = (path.parent / Path(name).expanduser() for name in config.plugins)
+    registry.use_plugins(tuple(map(read_plugin, files)))
+    return config
 
 
 def _changed(node: Any, path: list[str], value: Any) -> Any:

@@ -121,6 +121,8 @@ def export(
         files["predictions.npz"] = _predictions(store, cells)
     else:
         files |= {"traces.npz": _traces(rows), "previews.zip": _previews(store, cells)}
-    files["run.json"] = json.dumps(record, indent=2).encode()  # last: it marks the folder as whole
+    files["run.json"] = json.dumps(
+        record, indent=2, default=repr
+    ).encode()  # last: it marks the folder as whole
     writer.write("results", files.items())
     return run

@@ -7,8 +7,9 @@ gives. So the flow is checked before anything runs, and whoever reads the truth 
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from qseg_bench import registry
@@ -20,7 +21,7 @@ from qseg_bench.registry import Choice
 MOST_GRID_POINTS = 10_000
 # An input that is an attribute of another, by the name of that other.
 DERIVED = {"histogram": "scan", "partition": "clustering"}
-_SEGMENTING = {"scan", "truth", "others", "rng", "shared_seed"}
+_SEGMENTING = {"scan", "case", "truth", "others", "rng", "shared_seed"}
 _DESCRIBING = {"scan"}  # features are computed once an image, so nothing random may enter
 _CLASSIFYING = {"train", "validation", "test", "truth", "rng", "shared_seed"}
 
@@ -35,9 +36,12 @@ class Step:
         return registry.inputs_of(self.choice.component)
 
     @cached_property
+    def output_type(self) -> type:
+        return registry.signature(self.choice.component).return_annotation
+
+    @cached_property
     def output(self) -> str:
-        given = registry.signature(self.choice.component).return_annotation
-        return getattr(given, "slot", given.__name__.lower())
+        return getattr(self.output_type, "slot", self.output_type.__name__.lower())
 
     @cached_property
     def is_random(self) -> bool:
@@ -45,10 +49,10 @@ class Step:
 
     @cached_property
     def key(self) -> str:
-        return json.dumps([plain(self.choice), self.timed])
+        plugins = [registry.plugin_digest(c.kind, c.name) for c in self.choice.with_nested()]
+        return json.dumps([plain(self.choice), self.timed, plugins], default=repr)
 
 
-@cache
 def metric_inputs(name: str) -> tuple[str, ...]:
     return registry.inputs_of(registry.resolve("metric", name))
 
@@ -66,6 +70,11 @@ class Variant:
     @property
     def all_steps(self) -> tuple[Step, ...]:
         return self.image_steps + self.steps
+
+    @cached_property
+    def choices_with_paths(self) -> list[Choice]:
+        choices = (choice for step in self.all_steps for choice in step.choice.with_nested())
+        return [c for c in choices if any(isinstance(v, Path) for v in c.settings.values())]
 
     @cached_property
     def is_supervised(self) -> bool:
@@ -106,7 +115,8 @@ class Variant:
 
     @cached_property
     def key(self) -> str:
-        return json.dumps([self.method, [step.key for step in self.all_steps], self.metrics])
+        metrics = [name + registry.plugin_digest("metric", name) for name in self.metrics]
+        return json.dumps([self.method, [step.key for step in self.all_steps], metrics])
 
 
 def _missing(inputs: Sequence[str], given: set[str]) -> list[str]:
@@ -158,9 +168,11 @@ def _advice(missing: str, has_splits: bool) -> str:
     return "; an earlier step must give it"
 
 
-def _variants_of(config: Config, method: str, setting_names: set[str]) -> list[Variant]:
+def _variants_of(
+    config: Config, folder: Path, method: str, setting_names: set[str]
+) -> list[Variant]:
     grids = (
-        over_grid(partial(_bind_variant, config, method, scheme), config.shared, {})
+        over_grid(partial(_bind_variant, config, method, scheme), folder, config.shared, {})
         for scheme in config.splits or [None]
     )
     variants = []
@@ -174,12 +186,20 @@ def _variants_of(config: Config, method: str, setting_names: set[str]) -> list[V
     return variants
 
 
-def build_variants(config: Config) -> list[Variant]:
+def first_variant(config: Config, folder: Path, method: str) -> Variant:
+    """A segmentation method at the first point of its grid."""
+    bind = partial(_bind_variant, config, method, None)
+    return next(over_grid(bind, folder, config.shared, {}))[1]
+
+
+def build_variants(config: Config, folder: Path) -> list[Variant]:
     check_names("metric", config.metrics, registry.names("metric"), "metrics")
     if len(set(config.metrics)) < len(config.metrics):
         raise ConfigError("metrics: a name is repeated")
     setting_names: set[str] = set()
-    variants = [v for name in config.methods for v in _variants_of(config, name, setting_names)]
+    variants = [
+        v for name in config.methods for v in _variants_of(config, folder, name, setting_names)
+    ]
     check_names("setting", config.shared, setting_names, "shared")
     for name in config.metrics:
         if not any(name in variant.metrics for variant in variants):

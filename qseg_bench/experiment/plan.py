@@ -41,6 +41,7 @@ class Options:
     set: Mapping[str, Any] = field(default_factory=dict)
     phantom: bool = False
     save_masks: bool = False
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("repeats", "jobs", "limit"):
@@ -73,14 +74,14 @@ def _naming(path: Path) -> Iterator[None]:
         raise ConfigError(f"{path}: {error}") from None
 
 
-def bind_dataset(written: Mapping[str, Any]) -> tuple[Choice, Dataset]:
+def bind_dataset(written: Mapping[str, Any], folder: Path) -> tuple[Choice, Dataset]:
     settings = {key: value for key, value in written.items() if key not in ("name", "path")}
     if "name" not in written:
         check_names("key", [k for k in settings if k.startswith("n")], ["name"], "dataset")
         raise ConfigError("dataset.name: is required")
     name = str(written["name"]).lower()
     check_names("dataset", [name], registry.names("dataset"), "dataset.name")
-    choice = Binder({}, None).bind_settings("dataset", name, settings, "dataset")
+    choice = Binder(folder, {}, None).bind_settings("dataset", name, settings, "dataset")
     return choice, choice.component(**choice.settings)
 
 
@@ -108,15 +109,14 @@ def _check_cases(collection: Collection, config: Config, variants: list[Variant]
         raise ConfigError("dataset: these settings leave no case")
     if (most := names.most_common(1)[0])[1] > 1:
         raise ConfigError(f"dataset: case '{most[0]}' is listed twice")
-    if config.splits:
-        if any(case.positive is None for case in collection.cases):
-            raise ConfigError("splits: this dataset's images have no class")
-        return
-    if (runs := len(names) * len(variants) * config.repeats) > MOST_RUNS:
+    if config.splits and any(case.positive is None for case in collection.cases):
+        raise ConfigError("splits: this dataset's images have no class")
+    cells = sum(v.scheme.settings.get("folds", 1) if v.scheme else len(names) for v in variants)
+    if (runs := cells * config.repeats) > MOST_RUNS:
         raise ConfigError(f"asks for {runs:,} runs; the limit is {MOST_RUNS:,}")
     readers = [m for m in config.metrics if "truth" in metric_inputs(m)]
     readers += [s.choice.name for v in variants for s in v.steps if "truth" in s.inputs]
-    if readers and not collection.has_truth:
+    if readers and not (collection.has_truth or config.splits):
         needing = ", ".join(dict.fromkeys(readers))
         raise DataError(f"the dataset has no masks; add them, or leave out {needing}")
 
@@ -125,7 +125,9 @@ def _collect(
     options: Options, path: Path, config: Config, name: str, dataset: Dataset
 ) -> Collection:
     if options.phantom:
-        return dataset.phantoms()
+        if not (phantoms := dataset.phantoms()).cases:
+            raise ConfigError(f"--phantom: dataset '{name}' has no phantoms with these settings")
+        return phantoms
     in_config = config.dataset.get("path")
     chosen = options.data or (
         path.parent / Path(str(in_config)).expanduser() if in_config else None
@@ -144,10 +146,13 @@ def make_plan(options: Options) -> Plan:
     selected = [name.strip().lower() for name in options.methods] or list(config.methods)
     check_names("method", selected, config.methods, "--methods")
     with _naming(path):
-        choice, dataset = bind_dataset(config.dataset)
-        variants = build_variants(config)
+        choice, dataset = bind_dataset(config.dataset, path.parent)
+        variants = build_variants(config, path.parent)
         # Phantoms have the real cases' columns, so a typo is caught before any download.
-        attributes = list(dict.fromkeys(a for c in dataset.phantoms().cases for a in c.attributes))
+        samples = (
+            dataset.phantoms().cases or _collect(options, path, config, choice.name, dataset).cases
+        )
+        attributes = list(dict.fromkeys(name for case in samples for name in case.attributes))
         attributes = list(SPLIT_SIZES) if config.splits else attributes
         grid = _grid_names(variants)
         if taken := {*grid} & {*IDENTITY, *OUTCOME, *attributes, *config.metrics}:

@@ -1,31 +1,39 @@
-"""What the selected steps need before a run: an installed extra, or pretrained weights."""
+"""What the selected methods need before a run: an installed extra, or pretrained weights."""
 
 from dataclasses import replace
 from importlib.util import find_spec
 
 from qseg_bench.errors import ConfigError
 from qseg_bench.experiment.pipeline import Step, Variant
+from qseg_bench.registry import Choice
 
 
-def _check_extra(step: Step, method: str) -> None:
-    component = step.choice.component
-    if absent := [m for m in getattr(component, "extra_modules", ()) if find_spec(m) is None]:
-        raise ConfigError(
-            f"method '{method}' needs {absent[0]}. In qseg's source folder, install it with: "
-            f'pip install ".[{component.extra}]"\n  Or leave the method out with --methods.'
-        )
+def _check_extras(variant: Variant) -> None:
+    for choice in (each for step in variant.all_steps for each in step.choice.with_nested()):
+        modules = getattr(choice.component, "extra_modules", ())
+        if absent := [module for module in modules if find_spec(module) is None]:
+            raise ConfigError(
+                f"method '{variant.method}' needs {absent[0]}. Leave it out with --methods, or "
+                f"install that with:\n  {choice.component.install_command}"
+            )
+
+
+def _prepared(choice: Choice, phantom: bool) -> Choice:
+    """A component's `prepare(settings, phantom)`, if it has one, gives the settings to run with."""
+    settings = {
+        name: _prepared(value, phantom) if isinstance(value, Choice) else value
+        for name, value in choice.settings.items()
+    }
+    if prepare := getattr(choice.component, "prepare", None):
+        settings = prepare(settings, phantom)
+    return choice._replace(settings=settings)
 
 
 def prepared(variants: list[Variant], phantom: bool) -> list[Variant]:
-    """A step's `prepare(settings, phantom)`, if it has one, gives the settings to run with."""
     for variant in variants:
-        for step in variant.all_steps:
-            _check_extra(step, variant.method)
-    ready = {step.key: step for variant in variants for step in variant.all_steps}
-    for key, step in ready.items():
-        if prepare := getattr(step.choice.component, "prepare", None):
-            settings = prepare(dict(step.choice.settings), phantom)
-            ready[key] = replace(step, choice=step.choice._replace(settings=settings))
+        _check_extras(variant)
+    ready: dict[str, Step] = {step.key: step for v in variants for step in v.all_steps}
+    ready = {key: replace(s, choice=_prepared(s.choice, phantom)) for key, s in ready.items()}
     return [
         replace(
             variant,

@@ -28,12 +28,18 @@ def _encode(pixels: np.ndarray, kind: str, **options: int) -> bytes:
     return content.getvalue()
 
 
-def image_preview(scan: Scan, part: tuple[Any, ...]) -> bytes:
+def displayed(scan: Scan, part: Any) -> np.ndarray:
+    """Part of the image, in 8 bits for the eye."""
     pixels = scan.image[part]
-    if pixels.dtype != np.uint8:
-        limits = _LUNG_WINDOW if scan.hounsfield else np.percentile(pixels, [0, 99.8])
-        pixels = to_bytes(pixels, *limits)
-    return _encode(pixels, "JPEG", quality=85)
+    if pixels.dtype == np.uint8:
+        return pixels
+    return to_bytes(
+        pixels, *(_LUNG_WINDOW if scan.hounsfield else np.percentile(pixels, [0, 99.8]))
+    )
+
+
+def image_preview(scan: Scan, part: tuple[Any, ...]) -> bytes:
+    return _encode(displayed(scan, part), "JPEG", quality=85)
 
 
 def labels_preview(labels: np.ndarray) -> bytes:

@@ -18,6 +18,7 @@ from qseg_bench.experiment.binding import plain
 from qseg_bench.experiment.pipeline import Variant
 from qseg_bench.experiment.plan import Options, Plan
 from qseg_bench.experiment.run_folder import FORMAT
+from qseg_bench.experiment.schema import Config, written_name
 from qseg_bench.experiment.store import library_versions
 from qseg_bench.sources import PACKAGE, source_hash
 
@@ -89,12 +90,15 @@ def _data(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, A
     }
 
 
-def _cost_name(variant: Variant) -> str:
+def _cost_name(config: Config, variant: Variant) -> str:
     """What the variant's traces measure."""
     for step in reversed(variant.steps):
         if step.output == "clustering":
             choice = step.choice.settings.get("cost", step.choice)
-            return getattr(choice.component, "minimises", choice.name)
+            cost = getattr(choice.component, "minimises", choice.name)
+            seen = [s.choice.name for s in variant.steps if s.output == "scan"]
+            usual = [written_name(each) for each in config.preprocess]
+            return cost if seen == usual else f"{cost} after {seen[-1] if seen else 'no step'}"
     return ""
 
 
@@ -105,7 +109,7 @@ def _methods(plan: Plan) -> dict[str, Any]:
         entry["uses_truth"] |= variant.uses_truth
         steps = [plain(step.choice) for step in variant.all_steps]
         entry["variants"].append(
-            {"point": variant.point, "steps": steps, "cost": _cost_name(variant)}
+            {"point": variant.point, "steps": steps, "cost": _cost_name(plan.config, variant)}
         )
     return methods
 
@@ -141,6 +145,7 @@ def make_record(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[
         },
         "git_commit": _git_commit(),
         "source_hash": source_hash(),
+        "plugins": {Path(each.sources[-1].path).name: each.digest for each in registry.plugins},
         "hardware": hardware(),
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": _command(plan.options),

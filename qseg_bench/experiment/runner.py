@@ -1,8 +1,9 @@
 """Running a plan, and writing its run folder."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
+from qseg_bench.experiment import cluster
 from qseg_bench.experiment.classification import split_cells
 from qseg_bench.experiment.export import export
 from qseg_bench.experiment.folder_writer import PRIVATE, FolderWriter
@@ -18,8 +19,12 @@ def out_folder(plan: Plan) -> Path:
 
 
 def run_plan(plan: Plan, writer: FolderWriter, progress: Progress | None = None) -> Run:
-    with closing(Store(writer.folder / PRIVATE / "store.sqlite")) as store:
-        work = Work(plan, store, progress)
+    address = plan.options.scheduler
+    with (
+        cluster.connect(address) if address else nullcontext() as client,
+        closing(Store(writer.folder / PRIVATE / "store.sqlite")) as store,
+    ):
+        work = Work(plan, store, progress, client)
         if plan.config.splits:
             cells, facts = split_cells(work)
             work.complete(cells)

@@ -120,6 +120,7 @@ class Claims(Strict):
 class Config(Strict):
     name: Annotated[str, StringConstraints(min_length=1, max_length=80)]
     description: str = ""
+    plugins: Several[str] = []
     dataset: Annotated[
         dict[str, Any], BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)
     ]
@@ -135,6 +136,7 @@ class Config(Strict):
     seed: int = 0
     tables: dict[Name, TableSpec] = {}
     claims: str | None = None
+    segment: Literal["labels", "mask"] | None = None  # what `qseg segment` gives of its methods
 
 
 def written_name(written: Any) -> str:

@@ -8,9 +8,10 @@ from qseg_bench import registry
 from qseg_bench.compiled import compile_timer, working_clock
 from qseg_bench.errors import DataError
 from qseg_bench.experiment.other_patients import OtherPatients
-from qseg_bench.experiment.pipeline import DERIVED, Step, Variant, metric_inputs
+from qseg_bench.experiment.pipeline import DERIVED, Step, Variant
 from qseg_bench.experiment.subjects import Subject, open_subject
 from qseg_bench.experiment.tasks import Job, Outcome, Row, Task, checkpoints
+from qseg_bench.imaging.scan import LevelMask, Scan
 from qseg_bench.seeds import generator, seed_from
 
 
@@ -41,13 +42,17 @@ class _State:
     def apply(self, step: Step) -> None:
         inputs = self.read(step.inputs)
         started = working_clock()
-        self.slots[step.output] = step.choice.component(*inputs, **step.choice.settings)
+        result = step.choice.component(*inputs, **step.choice.settings)
         self.seconds += (working_clock() - started) * step.timed
+        if not isinstance(result, step.output_type):
+            raise TypeError(f"gave a {type(result).__name__}, not a {step.output_type.__name__}")
+        self.slots[step.output] = result
         if step.output != "clustering":
             self.tails = {}
 
     def score(self, metric: str) -> float:
-        return float(registry.resolve("metric", metric)(*self.read(metric_inputs(metric))))
+        function = registry.resolve("metric", metric)
+        return float(function(*self.read(registry.inputs_of(function))))
 
 
 class _Walk:
@@ -129,11 +134,31 @@ class _Walk:
         state = replace(state.branch(), seconds=0.0)
         for depth in range(variant.tail_start or len(variant.steps), len(variant.steps)):
             self._apply(state, variant, depth, None)
+        _check_mask(state.slots)
         scores = {m: state.score(m) for m in variant.metrics if m not in variant.centre_metrics}
         if "mask" in state.slots and "evaluations" in (notes := state.slots["mask"].notes):
             scores["evaluations"] = notes["evaluations"]
         files = self.subject.outputs(state.slots) if with_files else None
         return _Tail(state.seconds, scores, files)
+
+
+def _check_mask(slots: dict[str, Any]) -> None:
+    """A mask of another type or shape would be scored by broadcasting, and wrongly."""
+    mask, truth = slots.get("mask"), slots.get("truth")
+    if mask is None or truth is None or isinstance(mask, LevelMask):
+        return
+    if mask.pixels.dtype != bool or mask.pixels.shape != truth.shape:
+        given = f"{mask.pixels.dtype} {mask.pixels.shape}"
+        raise TypeError(f"the mask is {given}; it should be bool {truth.shape}")
+
+
+def run_steps(variant: Variant, scan: Scan, seed: int) -> dict[str, Any]:
+    """The slots after a variant's steps on one scan, outside any experiment."""
+    state = _State({"scan": scan, "shared_seed": seed})
+    for depth, step in enumerate(variant.steps):
+        state.slots["rng"] = generator(seed_from(seed, depth))
+        state.apply(step)
+    return state.slots
 
 
 def _cause(error: Exception) -> str:
@@ -144,8 +169,9 @@ def score_case(task: Task) -> Outcome:
     compiled_before = compile_timer.seconds
     try:
         subject = open_subject(task)
-    except DataError as error:
-        return Outcome(data_error=str(error)).fail(task.jobs, str(error))
+    except Exception as error:
+        cause = str(error) if isinstance(error, DataError) else f"{task.case.name}: {_cause(error)}"
+        return Outcome(data_error=cause).fail(task.jobs, cause)
     run = _Walk(task, subject)
     run.walk(task.jobs, 0, _State(subject.slots), None)
     run.outcome.compile_seconds = compile_timer.seconds - compiled_before

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from qseg_bench.datasets.cases import Case
+from qseg_bench.datasets.files import entries
 from qseg_bench.errors import DataError
 from qseg_bench.experiment.tasks import TRACE_POINTS, Outcome, Row
 from qseg_bench.sources import source_hash
@@ -24,7 +25,17 @@ create table if not exists rows (key text, rows text, traces blob);
 create index if not exists rows_by_key on rows (key);
 create table if not exists files (key text, name text, content blob, primary key (key, name));
 """
-_LIBRARIES = ("numpy", "numba", "scipy", "scikit-image", "scikit-learn", "pillow", "torch")
+_LIBRARIES = (
+    "numpy",
+    "numba",
+    "scipy",
+    "scikit-image",
+    "scikit-learn",
+    "pillow",
+    "torch",
+    "niapy",
+    "mealpy",
+)
 _FACTS = "facts.json"
 
 
@@ -41,7 +52,9 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def _file_hash(path: Path) -> str:
+def content_hash(path: Path) -> str:
+    if path.is_dir():
+        return key_of([(each.name, content_hash(each)) for each in entries(path)])
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -49,15 +62,16 @@ def _file_hash(path: Path) -> str:
         return "unreadable"  # the worker that reads it says why
 
 
-def case_keys(cases: list[Case]) -> list[str]:
-    file_hash = cache(_file_hash)
+def case_keys(cases: list[Case], reader: str) -> list[str]:
+    """`reader` is the hash of the plugin that reads the cases, if one does."""
+    hashed = cache(content_hash)
+    software = (source_hash(), library_versions(), reader)
     return [
         key_of(
-            source_hash(),
-            library_versions(),
+            software,
             case.name,
             case.read.func.__name__,
-            [file_hash(each) if isinstance(each, Path) else each for each in case.arguments],
+            [hashed(each) if isinstance(each, Path) else each for each in case.arguments],
         )
         for case in cases
     ]
@@ -65,13 +79,16 @@ def case_keys(cases: list[Case]) -> list[str]:
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self._database = sqlite3.connect(path)
+        self._path, self._database = path, sqlite3.connect(path)
         try:
             # With the exclusive lock, the log needs no shared memory, so network disks work.
             self._database.executescript(
                 "pragma locking_mode = exclusive; pragma journal_mode = wal;"
                 "pragma synchronous = normal;" + _SCHEMA
             )
+        except sqlite3.OperationalError as error:
+            self.close()
+            raise OSError(f"{path}: {error}; is the disk full?") from None
         except sqlite3.DatabaseError as error:
             self.close()
             raise DataError(f"{path}: {error}; delete it to compute everything again") from None
@@ -81,6 +98,13 @@ class Store:
 
     def save(self, case_key: str, outcome: Outcome) -> None:
         """All of it or none. Failed runs are left out, so the next run tries them again."""
+        try:
+            self._save(case_key, outcome)
+        except sqlite3.OperationalError as error:
+            advice = "is the disk full? Finished cases are kept"
+            raise OSError(f"{self._path}: {error}; {advice}") from None
+
+    def _save(self, case_key: str, outcome: Outcome) -> None:
         files = [(key, name, content) for (key, name), content in outcome.files.items()]
         if outcome.facts:
             files.append((case_key, _FACTS, json.dumps(outcome.facts).encode()))

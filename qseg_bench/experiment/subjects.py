@@ -13,6 +13,7 @@ from qseg_bench.classifiers.splits import Fold
 from qseg_bench.datasets.cases import Grid, Sample
 from qseg_bench.experiment import previews
 from qseg_bench.experiment.tasks import Task
+from qseg_bench.steps.external import CaseOnGrid
 
 Slots = dict[str, Any]
 Files = dict[str, bytes]
@@ -84,4 +85,9 @@ def open_subject(task: Task) -> Subject:
     if truth is not None:
         files["truth.png"] = previews.labels_preview(truth[part])
     outputs = partial(_segmentation_files, part, grid if task.save_masks else None)
-    return Subject({"scan": scan, "truth": truth}, outputs, files, _facts(opened))
+    return Subject(
+        {"scan": scan, "truth": truth, "case": CaseOnGrid(task.case.name, grid)},
+        outputs,
+        files,
+        _facts(opened),
+    )

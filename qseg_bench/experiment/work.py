@@ -3,14 +3,18 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+from qseg_bench import registry
 from qseg_bench.datasets.cases import Case
+from qseg_bench.experiment import cluster
 from qseg_bench.experiment.pipeline import Variant
 from qseg_bench.experiment.plan import Plan
-from qseg_bench.experiment.store import Store, case_keys, key_of
+from qseg_bench.experiment.store import Store, case_keys, content_hash, key_of
 from qseg_bench.experiment.tasks import Cell, Job, Task
 from qseg_bench.experiment.workers import default_jobs, execute
 
@@ -34,27 +38,41 @@ def _spread(tasks: list[Task], workers: int) -> list[Task]:
 
 
 class Work:
-    def __init__(self, plan: Plan, store: Store, progress: Progress | None) -> None:
+    def __init__(self, plan: Plan, store: Store, progress: Progress | None, client: Any) -> None:
+        """`client` is a Dask client, or None for local workers."""
         self.plan, self.store = plan, store
         self._progress = progress or (lambda done, total: None)
         self._started = time.perf_counter()
-        self._workers = plan.options.jobs or default_jobs()
-        self._others = list(zip(case_keys(plan.others), plan.others, strict=True))
+        self._client = client
+        self._workers = (
+            max(len(client.nthreads()), 1) if client else plan.options.jobs or default_jobs()
+        )
+        self._reader = registry.plugin_digest("dataset", plan.dataset.name)
+        self._content_hash = cache(content_hash)
+        self._others = list(zip(case_keys(plan.others, self._reader), plan.others, strict=True))
         self._others_key = key_of([(key, case.patient) for key, case in self._others])
         self._computed, self._compile_seconds = 0, 0.0
         self._data_errors: dict[str, None] = {}
 
+    def _files_read(self, variant: Variant, case: Case) -> Iterator[str]:
+        """The content of the paths among the settings; of a folder of masks, the case's own."""
+        for choice in variant.choices_with_paths:
+            paths = [value for value in choice.settings.values() if isinstance(value, Path)]
+            if case_file := getattr(choice.component, "case_file", None):
+                paths = [case_file(choice.settings, case.name)]
+            yield from (self._content_hash(path) for path in paths if path)
+
     def cell(self, case: Case, case_key: str, variant: Variant, repeats: range) -> Cell:
         seed = self.plan.config.seed if variant.is_random else None
         others = (case.patient, self._others_key) if variant.is_supervised else None
-        key = key_of(case_key, variant.key, seed, others)
+        key = key_of(case_key, variant.key, seed, others, *self._files_read(variant, case))
         return Cell(case, case_key, variant, key, repeats, self.store.rows(key))
 
     def image_cells(self, variants: list[Variant], repeats: range) -> list[Cell]:
         cases = self.plan.collection.cases
         return [
             self.cell(case, case_key, variant, repeats)
-            for case, case_key in zip(cases, case_keys(cases), strict=True)
+            for case, case_key in zip(cases, case_keys(cases, self._reader), strict=True)
             for variant in variants
         ]
 
@@ -86,7 +104,10 @@ class Work:
             cells_by_key[cell.key].append(cell)
         done, self._computed = 0, sum(task.runs for task in tasks)
         self._progress(done, self._computed)
-        with closing(execute(tasks, self._workers)) as outcomes:
+        outcomes = (
+            cluster.execute(tasks, self._client) if self._client else execute(tasks, self._workers)
+        )
+        with closing(outcomes):
             for task, outcome in outcomes:
                 self.store.save(task.key, outcome)
                 for key, rows in outcome.rows.items():

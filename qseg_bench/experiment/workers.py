@@ -1,29 +1,55 @@
 """Running tasks in worker processes, each of which stays with one file for as long as it can."""
 
 import gc
+import math
 import os
+import pickle
 import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from pathlib import Path
 
 import loky
+import psutil
 from threadpoolctl import threadpool_limits
 
+from qseg_bench import registry
 from qseg_bench.experiment.scoring import score_case
 from qseg_bench.experiment.tasks import Outcome, Task
+from qseg_bench.plugin_sources import Plugin
 
+MEMORY_PER_WORKER = 1_000_000_000
+_MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
 )
 
 
+def _free_memory() -> int:
+    limits = [psutil.virtual_memory().available]
+    for path in map(Path, _MEMORY_LIMITS):
+        with suppress(OSError, ValueError):  # no such control group, or no limit
+            limits.append(int(path.read_text()))
+    return min(limits)
+
+
 def default_jobs() -> int:
-    """The cores that this process may use, within any container's quota."""
-    return loky.cpu_count()
+    """As many as there are cores within any CPU quota, and as the memory holds."""
+    return max(min(loky.cpu_count(), _free_memory() // MEMORY_PER_WORKER), 1)
+
+
+def packed(task: Task) -> tuple[tuple[Plugin, ...], bytes]:
+    """A task may refer to a plugin's functions, so it is unpacked only once they are loaded."""
+    return registry.plugins, pickle.dumps(task)
+
+
+def score_packed(plugins: tuple[Plugin, ...], task: bytes) -> Outcome:
+    registry.use_plugins(plugins)
+    return score_case(pickle.loads(task))
 
 
 def _follow_parent(parent: int) -> None:
@@ -35,6 +61,8 @@ def _follow_parent(parent: int) -> None:
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
+    # loky would take a volume in memory for a leak, and start a new worker.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     gc.freeze()  # the collector need not walk numba's modules again and again
 
 
@@ -72,37 +100,44 @@ class _Queue:
 def execute(tasks: Sequence[Task], jobs: int) -> Generator[tuple[Task, Outcome], None, None]:
     """Each task's outcome, as it finishes. With one job, it all runs in this process."""
     queue = _Queue(tasks)
-    if min(jobs, len(tasks)) <= 1:
+    if jobs == 1 or not tasks:
         task = None
         with threadpool_limits(1):  # as in a worker: sums over threads would differ in rounding
             while task := queue.take(task):
                 yield task, score_case(task)
         return
 
-    # One executor a worker: a death then loses one known task, which gets a second try.
+    # One executor a worker, so that a death loses one known task. Its methods are then tried one
+    # by one, and only the one that kills its worker again fails.
     workers = [_new_worker() for _ in range(min(jobs, len(tasks)))]
     running: dict[Future[Outcome], tuple[int, Task, bool]] = {}
+    retries: deque[Task] = deque()
 
-    def submit(lane: int, task: Task | None, is_retry: bool = False) -> None:
-        if task is not None:
-            running[workers[lane].submit(score_case, task)] = lane, task, is_retry
+    def submit(lane: int, after: Task | None) -> None:
+        is_retry = bool(retries)
+        if (task := retries.popleft() if is_retry else queue.take(after)) is None:
+            return
+        try:
+            future = workers[lane].submit(score_packed, *packed(task))
+        except BrokenExecutor:  # it died between two tasks
+            workers[lane] = _new_worker()
+            future = workers[lane].submit(score_packed, *packed(task))
+        running[future] = lane, task, is_retry
 
     try:
         for lane in range(len(workers)):
-            submit(lane, queue.take(None))
+            submit(lane, None)
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 lane, task, was_retry = running.pop(future)
-                try:
-                    outcome = future.result()
-                except BrokenExecutor:
-                    workers[lane] = _new_worker()
-                    if not was_retry:
-                        submit(lane, task, is_retry=True)
-                        continue
-                    outcome = Outcome().fail(task.jobs, "the worker died twice; out of memory?")
-                submit(lane, queue.take(task))
-                yield task, outcome
+                died = isinstance(future.exception(), BrokenExecutor | SystemExit)
+                if died and not was_retry:
+                    retries.extend(task._replace(jobs=[job]) for job in task.jobs)
+                submit(lane, task)
+                if not died:
+                    yield task, future.result()
+                elif was_retry:
+                    yield task, Outcome().fail(task.jobs, "its worker died twice; out of memory?")
     finally:
         for worker in workers:
             worker.shutdown(kill_workers=True)

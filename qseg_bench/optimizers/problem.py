@@ -7,12 +7,13 @@ cost is a `PythonCost`.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import overload
 
-from qseg_bench.compiled import HELPER_OPTIONS, allocating_helper, helper
+from qseg_bench.compiled import HELPER_OPTIONS, allocating_helper, helper, kernel
 
 
 class PythonCost(NamedTuple):
@@ -49,7 +50,11 @@ def minimize(optimizer: Any, problem: Problem, rng: np.random.Generator, *settin
     """Run an optimizer: compiled if its cost is, else as Python."""
     if isinstance(problem.cost, PythonCost):
         optimizer = getattr(optimizer, "py_func", optimizer)
+    elif not hasattr(optimizer, "py_func"):  # plain Python: the cost at least runs compiled
+        problem = problem._replace(cost=PythonCost(partial(_compiled_value, problem.cost)))
     optimizer(problem, rng, *settings)
+    if not problem.spent[0]:
+        raise RuntimeError("the optimizer never called evaluate")
 
 
 def _value(cost: Any, x: np.ndarray) -> float:
@@ -59,6 +64,11 @@ def _value(cost: Any, x: np.ndarray) -> float:
 @overload(_value, jit_options=HELPER_OPTIONS, strict=False)
 def _inline_value(cost: Any, x: Any) -> Any:
     return cost.instance_class.value
+
+
+@kernel
+def _compiled_value(cost: Any, x: np.ndarray) -> float:
+    return _value(cost, x)
 
 
 def descend(cost: Any, x: np.ndarray) -> bool:

@@ -14,18 +14,11 @@ from qseg_bench.errors import DataError
 from qseg_bench.experiment.run_folder import Run, variant_path
 from qseg_bench.experiment.safe_text import path_part
 from qseg_bench.report.canvas import Plate
+from qseg_bench.report.overlay import outlined
 from qseg_bench.report.table import display
 
-_TRUTH, _PREDICTION = (240, 228, 66), (86, 180, 233)
 _ACROSS = 8
 _TILE = 1.6  # inches
-
-
-def _outline(labels: np.ndarray) -> np.ndarray:
-    edge = np.zeros(labels.shape, bool)
-    edge[1:] = labels[1:] != labels[:-1]
-    edge[:, 1:] |= labels[:, 1:] != labels[:, :-1]
-    return edge
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray | None:
@@ -40,15 +33,7 @@ def _overlay(archive: zipfile.ZipFile, case: str, variant: str) -> np.ndarray | 
         _read(archive, f"{path_part(case)}/{name}")
         for name in ("image.jpg", "truth.png", f"{variant}/preview.png")
     )
-    if image is None or labels is None:
-        return None
-    picture = np.repeat(image[..., None], 3, axis=2)
-    if labels.dtype == bool:
-        picture[labels] = 0.75 * picture[labels] + 0.25 * np.array(_PREDICTION)
-    picture[_outline(labels)] = _PREDICTION
-    if truth is not None:
-        picture[_outline(truth)] = _TRUTH
-    return picture
+    return None if image is None or labels is None else outlined(image, labels, truth)
 
 
 def _variant_at(run: Run, method: str, point: dict[str, Any]) -> str:

@@ -1,0 +1,64 @@
+"""qseg segment"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from qseg_bench.errors import ConfigError, DataError, QsegError
+
+
+def _targets(image: Path, out: Path) -> dict[Path, Path]:
+    """Where each input's labels go."""
+    from qseg_bench.datasets.dicom import is_series
+    from qseg_bench.datasets.files import images_by_name, stem
+    from qseg_bench.report.label_files import LABEL_SUFFIXES, suffix_of
+
+    if out.resolve() == image.resolve():
+        raise ConfigError(f"--out: {out} is the input")
+    if not image.is_dir() or is_series(image):
+        if out.is_dir():
+            return {image: out / f"{stem(image.absolute())}_labels"}
+        if not suffix_of(out):
+            raise ConfigError(f"--out: {out} should end in one of {' '.join(LABEL_SUFFIXES)}")
+        return {image: out}
+    if out.is_file() or suffix_of(out):
+        raise ConfigError(f"--out: {image} is a folder of images, so name a folder")
+    images = [path for path in images_by_name(image).values() if path.resolve() != out.resolve()]
+    if not images:
+        raise DataError(f"{image}: the folder holds no image")
+    return {path: out / stem(path) for path in images}
+
+
+def segment(
+    image: Annotated[Path, Argument(help="A file, a DICOM series' folder, or a folder of either.")],
+    method: Annotated[str, Option(metavar="NAME", help="Such as exact, ffqoak, sufacso or qda.")],
+    out: Annotated[
+        Path, Option(metavar="FILE", help="A .png, .tif or .nii.gz file; for a folder, a folder.")
+    ],
+    clusters: Annotated[int | None, Option(metavar="K", help="The number of clusters.")] = None,
+    config: Annotated[
+        str | None, Option("--config", metavar="CONFIG", help="Take the method from this config.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed.")] = 0,
+) -> None:
+    """Segment your own scans, and write the labels and an overlay."""
+    from qseg_bench.datasets.reader import read_sample
+    from qseg_bench.experiment.single_scan import segmenter
+    from qseg_bench.report.label_files import write_labels
+
+    targets, run, status = _targets(image, out), segmenter(method, clusters, config, seed), 0
+    for source, target in targets.items():  # one bad file does not stop the others
+        try:
+            sample = read_sample(source)
+            written = write_labels(sample, run(sample.scan), target)
+            print(f"{written}: {method}, as in {run.config}")
+        except OSError:
+            raise
+        except Exception as error:
+            is_input = isinstance(error, QsegError)
+            named = is_input and (isinstance(error, ConfigError) or str(source) in str(error))
+            print(f"Error: {'' if named else f'{source}: '}{error}", file=sys.stderr)
+            status = max(status, 2 if is_input else 1)
+    raise Exit(status)

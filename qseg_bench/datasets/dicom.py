@@ -1,0 +1,126 @@
+"""DICOM files, and series of them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qseg_bench.datasets.files import check_size, entries, is_dicom, reading
+from qseg_bench.errors import DataError
+
+_LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
+
+
+class Dicom(NamedTuple):
+    pixels: np.ndarray  # (row, column) or (slice, row, column)
+    spacing: tuple[float, ...]
+    is_ct: bool
+    affine: np.ndarray | None = None  # of a series, from (column, row, slice) to RAS
+
+
+def _grey_levels(path: Path, file: Any) -> np.ndarray:
+    from pydicom.pixels import apply_color_lut, apply_modality_lut
+
+    check_size(path, file.Rows * file.Columns * int(file.get("NumberOfFrames") or 1))
+    pixels, colours = file.pixel_array, file.PhotometricInterpretation
+    if colours == "PALETTE COLOR":
+        pixels = apply_color_lut(pixels, file)
+    if not colours.startswith("MONOCHROME"):
+        return np.rint(pixels @ [0.299, 0.587, 0.114]).astype(pixels.dtype)
+    if colours == "MONOCHROME1":  # white is the lowest value
+        pixels = ~pixels if file.PixelRepresentation else 2**file.BitsStored - 1 - pixels
+    values = apply_modality_lut(pixels, file)
+    if not np.isfinite(values).all():
+        raise DataError(f"{path}: has NaN or infinite pixels")
+    return values
+
+
+def _spacing(file: Any) -> tuple[float, ...]:
+    return tuple(map(float, file.get("PixelSpacing") or file.get("ImagerPixelSpacing") or (1, 1)))
+
+
+def _open(path: Path, **options: Any) -> Any:
+    import pydicom
+
+    with reading(path):
+        file = pydicom.dcmread(path, **options)
+        if "Rows" not in file:
+            raise DataError(f"{path}: is a DICOM file without an image, or is truncated")
+        return file
+
+
+def _read_pixels(path: Path) -> np.ndarray:
+    from qseg_bench.datasets.nifti import narrowest
+
+    with reading(path):
+        values = _grey_levels(path, _open(path))
+    return values.astype(narrowest(values))
+
+
+def read_dicom(path: Path) -> Dicom:
+    header, pixels = _open(path, stop_before_pixels=True), _read_pixels(path)
+    between = float(header.get("SpacingBetweenSlices") or header.get("SliceThickness") or 1)
+    spacing = (abs(between), *_spacing(header))[-pixels.ndim :]
+    return Dicom(pixels, spacing, header.get("Modality") == "CT")
+
+
+def _check_one_series(folder: Path, headers: dict[Path, Any]) -> None:
+    for path, header in headers.items():
+        if "ImagePositionPatient" not in header or "ImageOrientationPatient" not in header:
+            raise DataError(f"{path}: has no position, so the slices cannot be put in order")
+        if int(header.get("NumberOfFrames") or 1) > 1:
+            raise DataError(f"{path}: has several frames, so it is not a slice of a series")
+    if len(series := {h.get("SeriesInstanceUID") for h in headers.values()}) > 1:
+        raise DataError(f"{folder}: holds {len(series)} DICOM series; give each its own folder")
+    forms = np.array([[h.Rows, h.Columns, *h.ImageOrientationPatient] for h in headers.values()])
+    if np.ptp(forms.astype(float), axis=0).max() > 1e-3:
+        raise DataError(f"{folder}: its slices differ in size or direction")
+
+
+def series_files(folder: Path) -> list[Path]:
+    return [path for path in entries(folder) if is_dicom(path)]
+
+
+def is_series(folder: Path) -> bool:
+    """Whether a folder's DICOM files are slices, and not separate images such as radiographs."""
+    files = series_files(folder)[:2]
+    try:
+        headers = [_open(path, stop_before_pixels=True) for path in files]
+    except DataError:
+        return True  # reading the series names the damaged file
+    return len(files) > 1 and all("ImagePositionPatient" in header for header in headers)
+
+
+def read_series(folder: Path) -> Dicom:
+    """The slices in the order of their positions, whatever their names."""
+    headers = {path: _open(path, stop_before_pixels=True) for path in series_files(folder)}
+    if not headers:
+        raise DataError(f"{folder}: is a folder without DICOM files")
+    if len(headers) == 1:
+        return read_dicom(*headers)
+    _check_one_series(folder, headers)
+    first = next(iter(headers.values()))
+    check_size(folder, first.Rows * first.Columns * len(headers))
+    along_row, along_column = np.reshape(np.array(first.ImageOrientationPatient, float), (2, 3))
+    places = {path: np.array(h.ImagePositionPatient, float) for path, h in headers.items()}
+    order = sorted(places, key=lambda path: places[path] @ np.cross(along_row, along_column))
+    gaps = np.linalg.norm(np.diff([places[path] for path in order], axis=0), axis=1)
+    if gaps.min() < 1e-3:
+        raise DataError(f"{folder}: has several images at one position: a 4-D series, or copies")
+    if gaps.max() > 1.5 * gaps.min():
+        raise DataError(f"{folder}: slices are missing or uneven after {order[gaps.argmax()].name}")
+
+    pixels = np.empty(0)
+    for k, path in enumerate(order):
+        plane = _read_pixels(path)
+        pixels = np.zeros((len(order), *plane.shape), plane.dtype) if k == 0 else pixels
+        pixels = pixels.astype(np.promote_types(pixels.dtype, plane.dtype), copy=False)
+        pixels[k] = plane
+    row_gap, column_gap = _spacing(first)
+    step = (places[order[-1]] - places[order[0]]) / (len(order) - 1)
+    affine = np.eye(4)
+    affine[:3] = np.column_stack(
+        [along_row * column_gap, along_column * row_gap, step, places[order[0]]]
+    )
+    spacing = (float(gaps.mean()), row_gap, column_gap)
+    return Dicom(pixels, spacing, first.get("Modality") == "CT", _LPS_TO_RAS @ affine)

@@ -1,0 +1,53 @@
+"""MATLAB files, old and 7.3."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qseg_bench.datasets.files import check_size, reading
+from qseg_bench.errors import DataError
+
+IMAGE_NAMES = ("image", "img", "im", "volume", "data")
+MASK_NAMES = ("tumormask", "mask", "seg", "labels", "label")
+
+
+def _arrays(node: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The variables and struct fields that could be images."""
+    for name, value in node.items():
+        if isinstance(value, Mapping):
+            yield from _arrays(value, f"{prefix}{name}.") if name != "#refs#" else ()
+        elif hasattr(value, "shape") and value.dtype.kind in "buif":
+            yield from [(prefix + name, value)] * (sum(side > 1 for side in value.shape) > 1)
+
+
+def _choose(path: Path, arrays: dict[str, Any], names: tuple[str, ...]) -> Any:
+    named = [key for name in names for key in arrays if key.rpartition(".")[2].lower() == name]
+    if not named and len(arrays) != 1:
+        held = ", ".join(arrays) or "no image"
+        raise DataError(f"{path}: holds {held}; it needs one array, or one named '{names[0]}'")
+    chosen = arrays[named[0] if named else next(iter(arrays))]
+    check_size(path, chosen.size)
+    return chosen
+
+
+def read_matlab(path: Path, names: tuple[str, ...]) -> np.ndarray:
+    """The file's only array, or the first with one of `names`; MATLAB's third axis comes first."""
+    import h5py
+    from scipy.io import loadmat
+
+    with reading(path):
+        if h5py.is_hdf5(path):
+            with h5py.File(path) as file:
+                array = _choose(path, dict(_arrays(file)), names)[()].T  # stored columns first
+        else:
+            array = _choose(path, dict(_arrays(loadmat(path, simplify_cells=True))), names)
+    array = np.squeeze(array)
+    if array.ndim > 3:
+        raise DataError(f"{path}: is a {array.ndim}-D series; save one volume a file")
+    if not np.isfinite(array).all():
+        raise DataError(f"{path}: has NaN or infinite voxels")
+    if array.shape[2:] == (3,) and (array == array[..., :1]).all():  # grey, saved as RGB
+        array = array[..., 0]
+    return np.ascontiguousarray(np.moveaxis(array, 2, 0) if array.ndim == 3 else array)

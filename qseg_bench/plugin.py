@@ -1,0 +1,64 @@
+"""All that a plugin needs to import. docs/extending.md shows its use."""
+
+import inspect
+from typing import Any, Literal
+
+import numpy as np
+
+from qseg_bench import registry
+from qseg_bench.compiled import allocating_helper
+from qseg_bench.metrics import definition
+from qseg_bench.optimizers import problem as _problem
+from qseg_bench.optimizers.problem import Problem
+from qseg_bench.settings import Marked
+
+__all__ = [
+    *("dataset", "metric", "optimizer", "step"),
+    *("Problem", "best_cost", "evaluate", "exhausted", "populate", "progress"),
+    *("Clustering", "Histogram", "Mask", "Partition", "Scan"),
+    *("Examples", "Features", "Prediction", "predict"),
+    *("Case", "Collection", "Dataset", "Sample", "read_sample"),
+]
+
+
+def _mark(kind: str, component: Any) -> Any:
+    component.qseg_kind = kind
+    return component
+
+
+def optimizer(function: Marked) -> Marked:
+    """For a function of (problem, rng, setting=default, ...). Put it above `@njit`."""
+    if len(registry.inputs_of(function)) != 2:
+        raise TypeError("an optimizer takes (problem, rng), and then settings with defaults")
+    return _mark("optimizer", function)
+
+
+def step(function: Marked) -> Marked:
+    """For a function whose parameters name what it reads, and whose return type what it gives."""
+    given = registry.signature(function).return_annotation
+    if given is inspect.Signature.empty or not isinstance(given, type) or given is np.ndarray:
+        raise TypeError("a step needs a return type, such as -> Scan, -> Clustering or -> Mask")
+    return _mark("step", function)
+
+
+def metric(better: Literal["higher", "lower"], chosen_by_truth: bool = False) -> Any:
+    if better not in ("higher", "lower"):
+        raise TypeError('write @metric("higher") or @metric("lower")')
+    return lambda function: _mark("metric", definition.metric(better, chosen_by_truth)(function))
+
+
+def dataset(kind: Marked) -> Marked:
+    """For a subclass of `Dataset`."""
+    return _mark("dataset", kind)
+
+
+@allocating_helper
+def evaluate(problem: Problem, x: np.ndarray) -> float:
+    """The cost of `x`, which counts against the budget; infinite once that is spent."""
+    point = np.asarray(x, np.float64)
+    if point.shape != problem.lower.shape:
+        raise ValueError("evaluate takes one point, with as many coordinates as problem.lower")
+    for d in range(point.size):
+        if not problem.lower[d] <= point[d] <= problem.upper[d]:
+            raise ValueError("a point is NaN or out of bounds: clip it to problem.lower and .upper")
+    return _problem.evaluate(problem, np.ascontiguousarray(point))

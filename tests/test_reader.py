@@ -1,0 +1,256 @@
+"""Files as users save them give the same sample as a clean one, or a message with the cause."""
+
+import shutil
+import struct
+import zlib
+from pathlib import Path
+
+import h5py
+import nibabel
+import numpy as np
+import pydicom
+import pytest
+import scipy.io
+import tifffile
+from PIL import Image
+from support import LAS, chest, qseg, write_folder, write_nifti
+
+from qseg_bench import DataError
+from qseg_bench.datasets.folder import Folder
+from qseg_bench.datasets.reader import read_sample
+
+GREY, TRUTH = (array[:, 4:] for array in chest(1, 64))
+DEEP = GREY.astype(np.uint16) * 200 + np.arange(GREY.shape[1], dtype=np.uint16)
+HU = np.stack([GREY.astype(np.int16) * 6 - 1024 + k for k in range(5)])
+LESION = np.stack([TRUTH * (k > 1) for k in range(5)])
+
+
+def stored(volume):
+    """(slice, row, column) as an LAS file holds it."""
+    return volume[:, ::-1].T
+
+
+def picture(array, name, mode=None, **options):
+    image = Image.fromarray(array)
+    (image.convert(mode) if mode else image).save(name, **options)
+    return Path(name)
+
+
+def turned(array, name):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return picture(np.rot90(array), name, exif=exif)
+
+
+def deep_rgb_png(name):
+    def chunk(kind, data):
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
+
+    rows = b"".join(b"\0" + np.repeat(row, 3).astype(">u2").tobytes() for row in DEEP)
+    header = struct.pack(">IIBBBBB", *DEEP.shape[::-1], 16, 2, 0, 0, 0)
+    parts = [chunk(b"IHDR", header), chunk(b"IDAT", zlib.compress(rows)), chunk(b"IEND", b"")]
+    Path(name).write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(parts))
+    return Path(name)
+
+
+def tiff(array, name, **options):
+    tifffile.imwrite(name, array, **options)
+    return Path(name)
+
+
+def matlab(name, **variables):
+    scipy.io.savemat(name, variables)
+    return Path(name)
+
+
+def matlab_73(name, **variables):
+    with h5py.File(name, "w", userblock_size=512) as file:
+        for key, array in variables.items():
+            file[f"cjdata/{key}"] = array.T
+    return Path(name)
+
+
+def dicom(pixels, name, colours="MONOCHROME2", bits=16, **tags):
+    file = pydicom.Dataset()
+    file.SOPClassUID = pydicom.uid.CTImageStorage
+    file.set_pixel_data(np.ascontiguousarray(pixels), colours, bits)
+    file.update(tags)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    file.save_as(name, enforce_file_format=True)
+    return Path(name)
+
+
+def series(folder, heights=(0, 1, 2, 3, 4), **tags):
+    """The volume that `stored` and LAS describe, with rescaled values and shuffled names."""
+    for plane, height, name in zip(
+        HU, heights, ["IM3", "IM0", "1.2.10", "IM1", "z.DCM"], strict=True
+    ):
+        place = [0, -0.8 * (HU.shape[1] - 1), 2.5 * height]
+        geometry = {"ImagePositionPatient": place, "ImageOrientationPatient": [1, 0, 0, 0, 1, 0]}
+        scale = {"RescaleSlope": 0.5, "RescaleIntercept": -1024, "PixelSpacing": [0.8, 0.8]}
+        pixels = ((plane + 1024) * 2).astype(np.uint16)
+        dicom(pixels, f"{folder}/{name}", Modality="CT", **geometry, **scale, **tags)
+    return Path(folder)
+
+
+IMAGES = {
+    "rgb": (GREY, lambda: picture(GREY, "x.png", "RGB")),
+    "rgba": (GREY, lambda: picture(GREY, "x.png", "RGBA")),
+    "palette": (GREY, lambda: picture(GREY, "x.png", "P")),
+    "bmp": (GREY, lambda: picture(GREY, "x.bmp")),
+    "odd name": (GREY, lambda: picture(GREY, "scan é 5%.PNG")),
+    "exif": (GREY, lambda: turned(GREY, "x.png")),
+    "exif tiff": (GREY, lambda: turned(GREY, "x.tif")),
+    "16-bit png": (DEEP, lambda: picture(DEEP, "x.png")),
+    "16-bit rgb png": (DEEP, lambda: deep_rgb_png("x.png")),
+    "16-bit tiff": (DEEP, lambda: tiff(DEEP, "x.TIF", byteorder=">")),
+    "16-bit rgb tiff": (DEEP, lambda: tiff(np.dstack([DEEP] * 3), "x.tif")),
+    "zipped rgb tiff": (DEEP, lambda: tiff(np.dstack([DEEP] * 3), "x.tif", compression="zlib")),
+    "float tiff": (GREY / 4, lambda: tiff((GREY / 4).astype(np.float32), "x.tiff")),
+    "tiff stack": (HU, lambda: tiff(HU, "x.tif", photometric="minisblack")),
+    "matlab": (DEEP, lambda: matlab("x.mat", scan=DEEP * 1.0, label=2)),
+    "matlab struct": (GREY, lambda: matlab("x.mat", s={"image": GREY, "mask": TRUTH})),
+    "matlab volume": (HU, lambda: matlab("x.mat", v=np.moveaxis(HU, 0, 2))),
+    "matlab 7.3": (DEEP, lambda: matlab_73("x.mat", image=DEEP, tumorMask=TRUTH * 1)),
+    "dicom": (DEEP, lambda: dicom(DEEP, "IM0001")),
+    "dicom rgb": (GREY, lambda: dicom(np.dstack([GREY] * 3), "x.dcm", "RGB", 8)),
+    "monochrome1": (GREY, lambda: dicom(4095 - GREY.astype("u2"), "x.dcm", "MONOCHROME1", 12)),
+    "dicom series": (HU, lambda: series("ct")),
+    "nifti": (HU, lambda: write_nifti("X.NII.GZ", stored(HU))),
+    "nifti 4-d": (HU, lambda: write_nifti("x.nii", stored(HU)[..., None] * 1.0)),
+    "nifti slice": (HU[0], lambda: write_nifti("x.nii", stored(HU)[..., 0])),
+}
+
+
+@pytest.mark.parametrize("form", IMAGES)
+def test_an_image_in_any_form_has_the_same_levels(form):
+    expected, write = IMAGES[form]
+    assert np.array_equal(read_sample(write()).scan.image, expected)
+
+
+def test_a_jpeg_named_png_is_the_jpeg():
+    shutil.copy(picture(GREY, "x.jpg"), "x.png")
+    assert np.array_equal(read_sample(Path("x.png")).scan.image, Image.open("x.jpg"))
+
+
+def coloured(background):
+    image = Image.fromarray(TRUTH.astype(np.uint8)).convert("P")
+    image.putpalette([*background, 128, 0, 0])
+    image.save("m.png")
+    return Path("m.png")
+
+
+BYTES = TRUTH.astype(np.uint8)
+MASKS = {
+    "0/1": lambda: picture(BYTES, "m.png"),
+    "0/255": lambda: picture(BYTES * 255, "m.png"),
+    "1-bit": lambda: picture(TRUTH, "m.png"),
+    "16-bit": lambda: picture(BYTES.astype(np.uint16) * 65535, "m.png"),
+    "palette": lambda: coloured([0, 0, 0]),
+    "palette on purple": lambda: coloured([68, 1, 84]),
+    "opaque rgba": lambda: picture(BYTES * 255, "m.png", "RGBA"),
+    "blue on clear": lambda: picture(np.dstack([0 * BYTES, 0 * BYTES, BYTES, BYTES * 99]), "m.png"),
+    "alpha only": lambda: picture(np.dstack([0 * BYTES] * 3 + [BYTES * 255]), "m.png"),
+    "jpeg": lambda: picture(BYTES * 255, "m.jpg"),
+    "jpeg named png": lambda: picture(BYTES * 255, "m.png", format="JPEG"),
+    "float": lambda: picture(np.where(TRUTH, 0.9999, 1e-4).astype(np.float32), "m.tif"),
+    "matlab": lambda: matlab("m.mat", mask=TRUTH * 0.9999, image=GREY),
+    "dicom": lambda: dicom(BYTES, "m.dcm", bits=8),
+}
+
+
+@pytest.mark.parametrize("form", MASKS)
+def test_a_mask_in_any_form_is_the_same_truth(form):
+    assert np.array_equal(read_sample(picture(GREY, "x.png"), MASKS[form]()).truth, TRUTH)
+
+
+def test_nifti_scaling_orientation_and_rounded_origins():
+    image = nibabel.Nifti1Image((stored(HU) + 1024).astype(np.uint16) * 2, LAS)
+    image.header.set_slope_inter(0.5, -1024)
+    nibabel.save(image, "x.nii.gz")
+    moved = LAS.copy()
+    moved[:3, 3] = 0.001
+    mask = nibabel.Nifti1Image(stored(LESION) * 0.9999, moved)
+    nibabel.save(mask.as_reoriented([[2, -1], [0, 1], [1, -1]]), "x_seg.nii.gz")
+    for path in (Path("x.nii.gz"), series("ct")):
+        scan, truth, grid = read_sample(path, Path("x_seg.nii.gz"))
+        assert np.array_equal(scan.image, HU)
+        assert np.array_equal(truth, LESION)
+        assert scan.hounsfield
+        assert scan.spacing == pytest.approx((2.5, 0.8, 0.8))
+        Path("saved.nii.gz").write_bytes(grid.encode(truth)[1])
+        assert np.array_equal(read_sample(Path("x.nii.gz"), Path("saved.nii.gz")).truth, LESION)
+
+
+def cut(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    return path
+
+
+def enormous():
+    header = nibabel.Nifti1Header()
+    header.set_data_shape((30000, 30000, 30000))
+    Path("x.nii").write_bytes(header.binaryblock + bytes(100))
+    return Path("x.nii")
+
+
+def volume():
+    return write_nifti("x.nii.gz", stored(HU))
+
+
+FAULTS = {
+    "4-D series": lambda: [write_nifti("x.nii", np.zeros((4, 4, 4, 2), "i2"))],
+    "NaN": lambda: [write_nifti("x.nii", np.where(stored(LESION), np.nan, 1))],
+    "NaN or infinite pixels": lambda: [picture(np.full((4, 4), np.inf, "f4"), "x.tif")],
+    "truncated;": lambda: [cut(volume())],
+    "truncated or no image": lambda: [cut(picture(DEEP, "x.png"))],
+    "damaged": lambda: [cut(dicom(DEEP, "x.dcm"))],
+    "qseg reads 1 to": lambda: [enormous()],
+    "is missing": lambda: [volume(), Path("x_seg.nii")],
+    "but its image is": lambda: [picture(GREY, "a.png"), picture(TRUTH.T, "x.png")],
+    "another origin or spacing": lambda: [volume(), write_nifti("x.nii", stored(HU), LAS * 2)],
+    "without a guess": lambda: [volume(), picture(TRUTH, "x.png")],
+    "needs one array": lambda: [matlab("x.mat", a=GREY, b=GREY)],
+    "slices are missing": lambda: [series("x", heights=(0, 1, 2, 4, 5))],
+    "several images at one position": lambda: [series("x", heights=(0, 1, 1, 2, 3))],
+    "is not a file that qseg reads": lambda: [picture(GREY, "x.gif")],
+}
+
+
+@pytest.mark.parametrize("cause", FAULTS)
+def test_a_fault_names_the_file_and_the_cause(cause):
+    paths = FAULTS[cause]()
+    with pytest.raises(DataError, match=cause) as error:
+        read_sample(*paths)
+    assert str(error.value).startswith(f"{paths[-1]}: ")
+
+
+def test_masks_are_paired_by_name_among_litter():
+    write_folder(["a", "b", "Café 5%", "a_mask"])
+    masks = Path("data/masks")
+    (masks / "b.png").rename(masks / "B_seg.PNG")
+    (masks / "Café 5%.png").rename(masks / "Cafe\u0301 5%_mask.png")
+    for folder in (masks, Path("data/images")):
+        (folder / "__MACOSX").mkdir()
+        for name in (".DS_Store", "._a.png", "Thumbs.db", "notes.txt"):
+            (folder / name).write_text("litter")
+    truths = {case.name: case.read().truth for case in Folder().cases(Path("data")).cases}
+    for patient, name in enumerate(["a", "b", "Café 5%", "a_mask"]):
+        assert np.array_equal(truths.pop(name), chest(patient)[1])
+    assert not truths
+
+
+def test_data_check_lists_every_problem(capsys):
+    write_folder("abcd")
+    cut(Path("data/images/a.png"))
+    Path("data/masks/b.png").unlink()
+    picture(TRUTH, "data/masks/c.png")
+    assert qseg("data", "check", "folder", "--data", "data") == 2
+    printed = capsys.readouterr()
+    assert "1 of 4 images" in printed.out
+    assert [name in printed.err for name in ("a.png", "b.png", "c.png", "d.png")] == [1, 1, 1, 0]
+    Path("empty/images").mkdir(parents=True)
+    assert qseg("data", "check", "folder", "--data", "empty") == 2
+    assert "must hold images/" in capsys.readouterr().err

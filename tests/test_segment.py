@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+from PIL import Image
+from support import LAS, chest, qseg, write_folder, write_nifti
+from test_reader import HU, series, stored
+
+import qseg_bench
+from qseg_bench.datasets.brain_phantom import head_slice
+
+GREY = chest(2, 64)[0]
+
+
+def segment(image, out, method="exact", *options):
+    return qseg("segment", image, "--method", method, "--out", out, *options)
+
+
+@pytest.fixture(autouse=True)
+def _picture():
+    Image.fromarray(GREY).save("x.png")
+
+
+@pytest.mark.parametrize("method", ["exact", "ffqoak", "sufacso"])
+def test_labels_rise_with_brightness_and_python_gives_the_same(method):
+    assert segment("x.png", "out/labels.png", method, "--clusters", 2) == 0
+    labels = np.array(Image.open("out/labels.png"))
+    assert np.unique(labels).tolist() == [1, 2]
+    assert GREY[labels == 1].mean() < GREY[labels == 2].mean()
+    assert np.array_equal(labels, qseg_bench.segment(GREY, method, clusters=2))
+    assert Image.open("out/labels_overlay.png").mode == "RGB"
+
+
+def test_a_method_with_a_target_gives_its_mask():
+    scan, truth, _ = head_slice(1)
+    mask = qseg_bench.segment(scan.image, "qda", config="qda_figshare", spacing=scan.spacing)
+    assert (mask & truth).sum() > 0.5 * (mask | truth).sum()
+    for method in ("qda", "fwlicm"):
+        assert segment("x.png", f"{method}.png", method) == 0
+        assert set(np.unique(Image.open(f"{method}.png"))) <= {0, 255}
+
+
+def test_a_volumes_labels_lie_on_its_own_grid_whatever_its_format():
+    write_nifti("ct.nii.gz", stored(HU))
+    assert segment("ct.nii.gz", "a.nii.gz") == 0
+    assert segment(series("dicom"), "b.nii") == 0
+    from_nifti, from_dicom = (nibabel.load(name) for name in ("a.nii.gz", "b.nii"))
+    assert from_nifti.affine == pytest.approx(LAS)
+    assert np.array_equal(from_nifti.dataobj, qseg_bench.segment("ct.nii.gz", "exact"))
+    first, second = map(nibabel.as_closest_canonical, (from_nifti, from_dicom))
+    assert np.array_equal(first.dataobj, second.dataobj)
+    assert first.affine == pytest.approx(second.affine, abs=1e-4)
+    assert segment("ct.nii.gz", "c.png") == 2
+
+
+def test_a_folder_goes_on_past_a_bad_file(capsys):
+    write_folder()
+    Path("data/images/b.png").write_text("no picture")
+    assert segment("data/images", "out") == 2
+    assert "b.png" in capsys.readouterr().err
+    written = sorted(path.name for path in Path("out").iterdir())
+    assert written == ["a.png", "a_overlay.png", "c.png", "c_overlay.png"]
+
+
+@pytest.mark.parametrize("out", ["y.png", "y.tif", "y.nii.gz"])
+def test_only_qsegs_own_files_are_replaced(out):
+    assert segment("x.png", out) == 0
+    assert segment("x.png", out, "ffqoak") == 0
+    assert np.array_equal(qseg_bench.segment(out, "exact").squeeze().size, GREY.size)
+    Path(out).write_text("mine")
+    assert segment("x.png", out) == 2
+    assert Path(out).read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["x.png", "x.png"], "is the input"),
+        (["x.png", "y.jpg"], "should end in"),
+        (["absent.png", "y.png"], "absent.png: the file is missing"),
+        (["x.png", "y.png", "ffqok"], "did you mean 'ffqoak'"),
+        (["x.png", "y.png", "ann"], "runs only in `qseg run`"),
+        (["x.png", "y.png", "exact", "--clusters", 0], "clusters: should be greater"),
+    ],
+)
+def test_bad_usage_is_explained(arguments, message, capsys):
+    assert segment(*arguments) == 2
+    assert message in capsys.readouterr().err
