@@ -6,18 +6,43 @@ from typing import Any, Literal
 import numpy as np
 
 from qseg_bench import registry
+from qseg_bench.classifiers.data import Examples, Features, Prediction, predict
+from qseg_bench.clustering.result import Clustering, Partition
 from qseg_bench.compiled import allocating_helper
+from qseg_bench.datasets.cases import Case, Collection, Dataset, Sample
+from qseg_bench.datasets.reader import read_sample
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.metrics import definition
 from qseg_bench.optimizers import problem as _problem
-from qseg_bench.optimizers.problem import Problem
+from qseg_bench.optimizers.problem import Problem, best_cost, exhausted, populate, progress
 from qseg_bench.settings import Marked
 
 __all__ = [
-    *("dataset", "metric", "optimizer", "step"),
-    *("Problem", "best_cost", "evaluate", "exhausted", "populate", "progress"),
-    *("Clustering", "Histogram", "Mask", "Partition", "Scan"),
-    *("Examples", "Features", "Prediction", "predict"),
-    *("Case", "Collection", "Dataset", "Sample", "read_sample"),
+    "Case",
+    "Clustering",
+    "Collection",
+    "Dataset",
+    "Examples",
+    "Features",
+    "Histogram",
+    "Mask",
+    "Partition",
+    "Prediction",
+    "Problem",
+    "Sample",
+    "Scan",
+    "best_cost",
+    "dataset",
+    "evaluate",
+    "exhausted",
+    "metric",
+    "optimizer",
+    "populate",
+    "predict",
+    "progress",
+    "read_sample",
+    "step",
 ]
 
 

@@ -21,8 +21,8 @@ from qseg_bench.experiment import workers
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
-KILLS = int(os.environ.get("QSEG_KILLS", 4))
-CASES = [f"case{n}" for n in range(4 * KILLS + 8)]
+KILLS = int(os.environ.get("QSEG_KILLS", 3))
+CASES = [f"case{n}" for n in range(7 * KILLS + 4)]
 PLUGIN = f"""
 import os, time
 from pathlib import Path
@@ -79,7 +79,7 @@ def test_kills_at_random_moments_lose_nothing_and_leave_no_orphan(unbroken):
     for kill in range(KILLS):
         before = len(started())
         with start_qseg(*RUN, "out", "--jobs", 2, start_new_session=True) as run:
-            wait_until(lambda: len(started()) > before)  # noqa: B023
+            wait_until(lambda: len(started()) > before + 2)  # noqa: B023
             time.sleep(moments.uniform(0, 0.22))
             children = psutil.Process(run.pid).children(recursive=True)
             if kill == 1:

@@ -1,11 +1,14 @@
 """PNG, JPEG, TIFF and BMP files."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
 from PIL.PngImagePlugin import PngInfo
 
 from qseg_bench.datasets.files import check_size, reading
@@ -40,6 +43,16 @@ def picture_file(pixels: np.ndarray, suffix: str) -> bytes:
     return content.getvalue()
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[ImageFile]:
+    # Given a path, Pillow would map the file into memory, and garble a rotated TIFF.
+    with reading(path), path.open("rb") as file:
+        try:
+            yield Image.open(file)
+        except UnidentifiedImageError:
+            raise ValueError("its format is not known") from None
+
+
 def _pages(picture: Image.Image, path: Path) -> list[Image.Image]:
     """Upright pages: all of a TIFF's, which make a volume, and the first of any other file."""
     count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
@@ -57,7 +70,7 @@ def _stack(pages: list[np.ndarray], path: Path) -> np.ndarray:
 
 def _low_bytes(path: Path) -> list[Image.Image] | None:
     """Of 16-bit colour, Pillow keeps each value's high byte. Told the other order, the low one."""
-    with Image.open(path) as picture:
+    with _opened(path) as picture:
         if picture.format not in ("PNG", "TIFF") or picture.mode in _DEEP_MODES:
             return None
         tiles: list[Any] = picture.tile
@@ -80,7 +93,7 @@ def _grey(page: Image.Image) -> np.ndarray:
 
 def read_picture(path: Path) -> np.ndarray:
     """Grey levels at the file's own depth."""
-    with reading(path), Image.open(path) as picture:
+    with _opened(path) as picture:
         pages = _pages(picture, path)
         if low := _low_bytes(path):
             colours = np.array(pages[0])[..., :3] * 256.0 + np.array(low[0])[..., :3]
@@ -100,7 +113,7 @@ def _label_values(page: Image.Image) -> np.ndarray:
 
 def read_picture_labels(path: Path) -> np.ndarray:
     """Whole-number labels, 0 for background."""
-    with reading(path), Image.open(path) as picture:
+    with _opened(path) as picture:
         values = _stack([_label_values(page) for page in _pages(picture, path)], path)
         if not values.any() and (low := _low_bytes(path)):
             values = _label_values(low[0])
