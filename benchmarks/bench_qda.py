@@ -59,7 +59,7 @@ def itk_level_set(start: np.ndarray, g: np.ndarray, iterations: int) -> np.ndarr
 
 
 def itk_seeds(rough: np.ndarray, image: np.ndarray, median: float) -> np.ndarray:
-    cores = sitk.BinaryErode(itk(rough), [3] * 3)
+    cores = sitk.BinaryErode(itk(rough), [3] * 3) & itk(image > 1.25 * median)
     labels = sitk.GetArrayFromImage(sitk.ConnectedComponent(cores))
     inside = labels > 0
     sizes = np.bincount(labels[inside]).clip(1)
@@ -82,7 +82,7 @@ def itk_hd95(one: np.ndarray, other: np.ndarray) -> float:
 def peer_chain(case: Case, iterations: int) -> tuple[float, float]:
     """Also cut to the brain's box, and spared the optimizer and the test for a skull."""
     image, truth = (np.asarray(nibabel.load(path).dataobj).T for path in case.files)
-    box = bounding_box(image != 0)
+    box = bounding_box(image != 0, margin=1)
     image, truth, region = image[box], truth[box] > 0, image[box] != 0
     image = (255 * image.astype(np.float32) / np.quantile(image[region], 0.999)).clip(0, 255)
     smooth = sitk.GradientAnisotropicDiffusion(itk(image), 0.0625, 1.5, 1, 10)
@@ -169,7 +169,7 @@ def measure() -> Iterator[Ratio | Limit]:
     with threadpool_limits(1):
         yield from _whole(cases[::4])
         yield from _parts(cases[-1])
-    for count in (4, 16):
+    for count in (2, 8):
         with tempfile.TemporaryDirectory() as scratch:
             options = ["--repeats", 1, "--jobs", 1, "--limit", count, "--no-report"]
             _, megabytes = qseg_process(
