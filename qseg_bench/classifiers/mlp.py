@@ -6,13 +6,13 @@ The weights are one vector: each hidden node's, then each output's, with a node'
 from typing import NamedTuple
 
 import numpy as np
+from numpy import float32
 
 from qseg_bench.classifiers.data import Examples
 from qseg_bench.classifiers.lanes import LANES, dots, fma, mix
 from qseg_bench.compiled import allocating_helper, helper
 
 OUTPUTS = 2  # positive, negative
-_F = np.float32
 
 
 class Batch(NamedTuple):
@@ -31,7 +31,7 @@ class Batch(NamedTuple):
 def _columns(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
     values, positive = examples
     rows = np.column_stack([values, np.ones(len(values)), positive, ~positive]).T
-    padded = np.pad(rows.astype(_F), [(0, 0), (0, -len(values) % LANES)])
+    padded = np.pad(rows.astype(float32), [(0, 0), (0, -len(values) % LANES)])
     return padded[:-OUTPUTS], padded[-OUTPUTS:]
 
 
@@ -59,22 +59,26 @@ def connections(features: int, nodes: int) -> int:
 @allocating_helper
 def new_network(batch: Batch, nodes: int, weights: np.ndarray) -> Network:
     columns = batch.inputs.shape[1]
-    hidden, errors = np.empty((nodes + 1, columns), _F), np.empty((OUTPUTS, columns), _F)
+    hidden, errors = np.empty((nodes + 1, columns), float32), np.empty((OUTPUTS, columns), float32)
     for n in range(columns):
         hidden[nodes, n] = batch.inputs[-1, n]
     incoming = weights[: nodes * len(batch.inputs)].reshape(nodes, len(batch.inputs))
     outgoing = weights[incoming.size :].reshape(OUTPUTS, nodes + 1)
-    gradient, deltas = np.empty(weights.size, _F), np.empty((nodes, batch.split), _F)
+    gradient, deltas = np.empty(weights.size, float32), np.empty((nodes, batch.split), float32)
     return Network(weights, incoming, outgoing, hidden, errors, gradient, deltas)
 
 
 @helper
-def _tanh(x: np.float32) -> np.float32:
+def _tanh(x: float32) -> float32:
     """A Padé fraction of x / 2, doubled: as exact as float32, and unlike libm's it vectorises."""
-    y = min(max(x * _F(0.5), _F(-5)), _F(5))
+    y = min(max(x * float32(0.5), float32(-5)), float32(5))
     square = y * y
-    p = y * fma(square, fma(square, square + _F(378), _F(17325)), _F(135135))
-    q = fma(square, fma(square, fma(square, _F(28), _F(3150)), _F(62370)), _F(135135))
+    p = y * fma(square, fma(square, square + float32(378), float32(17325)), float32(135135))
+    q = fma(
+        square,
+        fma(square, fma(square, float32(28), float32(3150)), float32(62370)),
+        float32(135135),
+    )
     return (p + p) * q / fma(p, p, q * q)
 
 
@@ -123,14 +127,16 @@ def backward(batch: Batch, network: Network) -> None:
     for j in range(nodes):
         a, b = network.outgoing[0, j], network.outgoing[1, j]
         for n in range(first.size):
-            deltas[j, n] = fma(a, first[n], b * second[n]) * fma(-hidden[j, n], hidden[j, n], _F(1))
+            deltas[j, n] = fma(a, first[n], b * second[n]) * fma(
+                -hidden[j, n], hidden[j, n], float32(1)
+            )
     for j in range(0, nodes, 2):
         twin = min(j + 1, nodes - 1)
         for i in range(fan_in):
             pair = dots((deltas[j], deltas[twin]), batch.inputs[i])
             gradient[j * fan_in + i], gradient[twin * fan_in + i] = pair
     for p in range(gradient.size):
-        gradient[p] /= _F(batch.train_count)
+        gradient[p] /= float32(batch.train_count)
 
 
 def outputs(weights: np.ndarray, nodes: int, values: np.ndarray) -> np.ndarray:
