@@ -42,7 +42,8 @@ def test_indices_equal_scikit_learn_and_brute_force(seed, clusters, superpixels,
     labels = rng.integers(0, 20, (15, 16), np.uint32)
     image = (10 * labels + rng.integers(0, 60, labels.shape)).astype(np.uint8)
     region = rng.random(image.shape) < 0.8 if in_region else None
-    histogram = Superpixels(labels, image, region) if superpixels else Histogram.of(image, region)
+    grey = Histogram.of(image, region)
+    histogram = Superpixels(labels, image, grey) if superpixels else grey
     centres = rng.choice(histogram.values, clusters, replace=False) + rng.uniform(0, 1e-3, clusters)
 
     pixels, groups = (each[region].ravel().astype(float) for each in (image, labels))

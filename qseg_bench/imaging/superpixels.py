@@ -25,15 +25,18 @@ def _means(labels: np.ndarray, image: np.ndarray, within: np.ndarray, size: int)
 
 
 class Superpixels(Histogram):
-    """Each pixel counts at the mean of its superpixel, taken within the region if there is one."""
+    """Each pixel counts at the mean of its superpixel, taken within the region if there is one.
 
-    def __init__(self, labels: np.ndarray, image: np.ndarray, region: np.ndarray | None) -> None:
+    `grey` is the image's own histogram.
+    """
+
+    def __init__(self, labels: np.ndarray, image: np.ndarray, grey: Histogram) -> None:
         if labels.shape != image.shape:
             raise ValueError("the image has changed its size since its superpixels were found")
-        within = np.empty(0, bool) if region is None else region.ravel()
+        within = np.empty(0, bool) if grey.region is None else grey.region.ravel()
         means = _means(labels.ravel(), image.ravel(), within, int(labels.max()) + 1)
-        super().__init__(labels, means, region)
-        self.grey = Histogram.of(image, region)
+        super().__init__(labels, means, grey.region)
+        self.grey = grey
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,7 +47,7 @@ class SuperpixelScan(Scan):
 
     @cached_property
     def histogram(self) -> Histogram:
-        return Superpixels(self.labels, self.image, self.region)
+        return Superpixels(self.labels, self.image, Scan.histogram.func(self))
 
 
 def with_superpixels(scan: Scan, label_slice: Callable[[np.ndarray], np.ndarray]) -> Scan:
