@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint regress bench dev
+.PHONY: demo test lint regress reproduce bench dev
 
 demo: .venv/core
 	$(BIN)/qseg run ffqoak_covid --phantom
 
 test: dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: dev
 	$(BIN)/ruff check .
@@ -15,8 +15,12 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-regress: .venv/core
+regress: dev
 	$(BIN)/python results/regress.py
+
+reproduce: dev
+	$(BIN)/python results/regress.py --update
+	$(BIN)/python results/reproduce.py
 
 bench: dev
 	$(BIN)/python -m benchmarks

@@ -20,6 +20,7 @@ methods:
 
 metrics: [dice, jaccard, sensitivity, specificity]
 repeats: 1
+segment: mask
 
 tables:
   lungs:

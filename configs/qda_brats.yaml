@@ -58,6 +58,7 @@ metrics:
   [dice, hd95, accuracy, sensitivity, precision, specificity, gap, evaluations_to_converge, iterations]
 repeats: 3
 claims: published/qda_brats.yaml
+segment: mask
 
 tables:
   overview:

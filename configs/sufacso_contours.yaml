@@ -35,6 +35,7 @@ methods:
 metrics: [dice, accuracy, precision, sensitivity]
 repeats: 10
 claims: published/sufacso_contours.yaml
+segment: mask
 
 tables:
   table8:

@@ -40,6 +40,7 @@ methods:
 metrics: [davies_bouldin, xie_beni, dunn, beta, fitness, empty_clusters]
 repeats: 10
 claims: published/sufacso_ct.yaml
+segment: labels
 
 tables:
   table4:

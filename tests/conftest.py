@@ -8,10 +8,14 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+if "QSEG_DATA" in os.environ:  # tests change the working folder
+    os.environ["QSEG_DATA"] = str(Path(os.environ["QSEG_DATA"]).absolute())
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of a real dataset; the test is skipped without it."""
-    root = Path(os.environ["QSEG_DATA"]).absolute() if "QSEG_DATA" in os.environ else None
+    root = Path(os.environ["QSEG_DATA"]) if "QSEG_DATA" in os.environ else None
 
     def folder(name):
         if root is None or not (root / name).is_dir():
@@ -22,5 +26,5 @@ def real_data():
 
 
 @pytest.fixture(autouse=True)
-def _scratch_working_folder(real_data, tmp_path, monkeypatch):
+def _scratch_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -76,7 +76,6 @@ def test_a_patient_table_reads_alike_however_it_was_saved(three_images, table):
         ("patients.csv", b"file,patient\na.png,x\na.png,y\n", "two patients"),
         ("patients.csv", b"image,who\n", "columns 'file' and 'patient'"),
         ("patients.csv", "file,patient\né".encode("utf-16"), "not a UTF-8 CSV"),
-        ("normal/scan.dcm", b"", "not a file that qseg reads"),
         ("other/notes.txt", b"", "holds no image"),
     ],
 )

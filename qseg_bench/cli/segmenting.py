@@ -45,13 +45,14 @@ def segment(
 ) -> None:
     """Segment your own scans, and write the labels and an overlay."""
     from qseg_bench.datasets.reader import read_sample
-    from qseg_bench.experiment.single_scan import segmenter
+    from qseg_bench.experiment.single_scan import segmenters
     from qseg_bench.report.label_files import write_labels
 
-    targets, run, status = _targets(image, out), segmenter(method, clusters, config, seed), 0
+    targets, choose, status = _targets(image, out), segmenters(method, clusters, config, seed), 0
     for source, target in targets.items():  # one bad file does not stop the others
         try:
             sample = read_sample(source)
+            run = choose(sample.scan)
             written = write_labels(sample, run(sample.scan), target)
             print(f"{written}: {method}, as in {run.config}")
         except OSError:

@@ -38,6 +38,12 @@ def beside(config: Path, name: str) -> Path:
     raise ConfigError(f"there is no file {config.parent / name}")
 
 
+def path_in(config: Path, changes: Mapping[str, Any], key: str, written: object) -> Path:
+    """A path starts from the config's folder or, if `--set` gave it, from the working folder."""
+    is_typed = any(f"{key}.".startswith(f"{changed.lower()}.") for changed in changes)
+    return (Path() if is_typed else config.parent) / Path(str(written)).expanduser()
+
+
 def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
     """Also puts the config's plugins in use."""
     content = yaml_text.read(path)
@@ -52,7 +58,7 @@ def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
         except ConfigError as error:
             raise ConfigError(f"--set {key}: {error}") from None
     config = validated(Config, content, path)
-    files = (path.parent / Path(name).expanduser() for name in config.plugins)
+    files = (path_in(path, changes, "plugins", name) for name in config.plugins)
     registry.use_plugins(tuple(map(read_plugin, files)))
     return config
 

@@ -13,7 +13,7 @@ from qseg_bench.datasets.locate import dataset_folder, ensure_present
 from qseg_bench.errors import ConfigError, DataError
 from qseg_bench.experiment import yaml_text
 from qseg_bench.experiment.binding import Binder
-from qseg_bench.experiment.config_file import beside, find_config, load_config
+from qseg_bench.experiment.config_file import beside, find_config, load_config, path_in
 from qseg_bench.experiment.pipeline import Variant, build_variants, metric_inputs
 from qseg_bench.experiment.preparation import prepared
 from qseg_bench.experiment.published import read_published
@@ -129,10 +129,8 @@ def _collect(
             raise ConfigError(f"--phantom: dataset '{name}' has no phantoms with these settings")
         return phantoms
     in_config = config.dataset.get("path")
-    chosen = options.data or (
-        path.parent / Path(str(in_config)).expanduser() if in_config else None
-    )
-    folder = dataset_folder(name, chosen)
+    named = path_in(path, options.set, "dataset.path", in_config) if in_config else None
+    folder = dataset_folder(name, options.data or named)
     ensure_present(name, dataset, folder)
     return dataset.cases(folder)
 

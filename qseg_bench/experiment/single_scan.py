@@ -1,6 +1,8 @@
 """A config's method on one scan, outside any experiment."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from qseg_bench.experiment.preparation import prepared
 from qseg_bench.experiment.scoring import run_steps
 from qseg_bench.imaging.scan import Scan
 
+LABEL_FREE = "qseg"
 _NOT_AT_HAND = {"truth", "others", "case"}
 
 
@@ -30,18 +33,43 @@ class Segmenter:
 
 
 def _config_of(method: str) -> Path:
-    """The first shipped config that has the method and offers its methods to `qseg segment`."""
-    offered: dict[str, Path] = {}
-    for path in shipped_configs().values():
-        if "\nsegment: " in path.read_text(encoding="utf-8"):  # far quicker than parsing them all
-            offered = dict.fromkeys(load_config(path, {}).methods, path) | offered
-            if method in offered:
-                return offered[method]
-    raise ConfigError(f"--method: {unknown_name('method', method, offered)}")
+    """The first shipped config that offers the method; those that give labels come first."""
+    # Searching their text is far quicker than parsing them all.
+    texts = {path: path.read_text(encoding="utf-8") for path in shipped_configs().values()}
+    offering = [p for kind in ("labels", "mask") for p in texts if f"\nsegment: {kind}" in texts[p]]
+    for path in offering:
+        if f"\n  {method}:" in texts[path] and method in load_config(path, {}).methods:
+            return path
+    offered = {name for path in offering for name in load_config(path, {}).methods}
+    raise ConfigError(f"--method: {unknown_name('method', method, sorted(offered))}")
 
 
-def segmenter(method: str, clusters: int | None, config: str | Path | None, seed: int) -> Segmenter:
-    method = method.lower()
+def _label_free_config(scan: Scan) -> str:
+    if scan.hounsfield:
+        return "labelfree_ct"
+    if scan.image.ndim == 3 and 2 * np.count_nonzero(scan.image) < scan.image.size:
+        return "labelfree_brats"  # the blank is where the skull was stripped
+    raise DataError(
+        f"method '{LABEL_FREE}' cannot tell what this scan shows. Add --config with labelfree_ct "
+        "(chest CT), labelfree_lungs (chest X-ray), labelfree_brats (brain, FLAIR) or "
+        "labelfree_figshare (brain, T1 with contrast)"
+    )
+
+
+def segmenters(
+    method: str, clusters: int | None, config: str | Path | None, seed: int
+) -> Callable[[Scan], Segmenter]:
+    """What gives a scan its pipeline. Only the label-free method has more than one."""
+    build = cache(lambda chosen: _segmenter(method.lower(), clusters, chosen, seed))
+    if method.lower() == LABEL_FREE and not config:
+        return lambda scan: build(_label_free_config(scan))
+    only = build(config)
+    return lambda scan: only
+
+
+def _segmenter(
+    method: str, clusters: int | None, config: str | Path | None, seed: int
+) -> Segmenter:
     path = find_config(config) if config else _config_of(method)
     loaded = load_config(path, {} if clusters is None else {"shared.clusters": clusters})
     if loaded.splits or method not in loaded.methods:
@@ -89,11 +117,12 @@ def segment(
     An array is (row, column) or (slice, row, column). `spacing`, in mm, and `hounsfield` say
     what an array cannot: without them it has 1 mm pixels and is scaled by its own range.
     """
-    run = segmenter(method, clusters, config, seed)
+    choose = segmenters(method, clusters, config, seed)
     if not isinstance(image, str | Path):
         scan = _scan_of(np.asarray(image))
         if spacing is not None and len(spacing) != scan.image.ndim:
             raise ConfigError(f"spacing should have {scan.image.ndim} numbers")
-        return run(replace(scan, spacing=spacing or scan.spacing, hounsfield=bool(hounsfield)))
+        scan = replace(scan, spacing=spacing or scan.spacing, hounsfield=bool(hounsfield))
+        return choose(scan)(scan)
     scan, _, grid = read_sample(Path(image).expanduser())
-    return grid.stored(run(scan))
+    return grid.stored(choose(scan)(scan))

@@ -1,0 +1,99 @@
+"""Run shipped configs in full on the data present, and keep their tables in results/<config>/.
+
+Then rewrite the README's table of headline figures, and the reference. With names, run only
+those configs; `--pages` runs none. Nothing is downloaded but pretrained models.
+"""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+import qseg_bench
+from qseg_bench import registry
+from qseg_bench.cli.listing import reference
+from qseg_bench.datasets.locate import dataset_folder
+from qseg_bench.experiment.config_file import load_config, shipped_configs
+
+RESULTS = Path(__file__).parent
+README = RESULTS.parent / "README.md"
+REFERENCE = RESULTS.parent / "docs/reference.md"
+NOT_KEPT = ("own_scans", "wsca_rmdl_paper")  # one has no data of its own; one needs a cluster
+MOST_ROWS = 130
+# The paper, its config, how the claim begins, what to call it, and what its floor is.
+HEADLINES = [
+    ("FFQOAK", "ffqoak_medseg", "ffqoak: mean mse", "MSE", "one cluster"),
+    ("FFQOAK", "ffqoak_medseg", "kmc: mean mse", "MSE of k-means", "one cluster"),
+    ("FFQOAK", "ffqoak_medseg", "ffqoak: mean jaccard", "Jaccard", "one cluster"),
+    ("QDA", "qda_brats", "qda: mean dice", "Dice", "empty mask"),
+    ("QDA", "qda_brats", "qda: mean accuracy", "Accuracy", "empty mask"),
+    ("SUFACSO", "sufacso_ct", "sufacso: wins", "Best of five, out of 16", ""),
+    ("ABCNN", "abcnn_ct470", "abcnn_rp: mean accuracy", "Accuracy, split by image", "image size"),
+    ("WSCA-RMDL", "wsca_rmdl_deepcovid", "wsca_rmdl: mean accuracy", "Accuracy", "majority"),
+]
+_TABLE = re.compile(r"(?<=<!-- headlines -->\n).*?(?=<!-- /headlines -->)", re.DOTALL)
+
+
+def data_of(config: Path) -> Path | None:
+    """A stand-in lies in <dataset>_standin; its tables say what it is."""
+    name = load_config(config, {}).dataset["name"]
+    folders = (dataset_folder(name), dataset_folder(f"{name}_standin"))
+    return next(filter(registry.resolve("dataset", name)().is_in, folders), None)
+
+
+def reproduce(name: str, config: Path) -> None:
+    if (data := data_of(config)) is None:
+        print(f"{name}: skipped, as its data is not present")
+        return
+    print(f"{name}: running")
+    tables = qseg_bench.run(name, data=data, out=RESULTS / "runs" / name).attrs["folder"] / "tables"
+    shutil.rmtree(RESULTS / name, ignore_errors=True)
+    (RESULTS / name).mkdir()
+    for path in [*tables.glob("*.md"), *tables.glob("claims.csv")]:
+        frame = pd.read_csv(path.with_suffix(".csv"))
+        if path.stem in ("summary", "claims") or (len(frame) <= MOST_ROWS and "case" not in frame):
+            shutil.copy(path, RESULTS / name)
+
+
+def _number(value: float) -> str:
+    return "" if pd.isna(value) else f"{value:.3f}" if abs(value) < 1 else f"{value:.0f}"
+
+
+def headline_table() -> str:
+    lines = ["| Paper | Figure | Published | Measured (95% interval) | Floor | Data | Verdict |"]
+    lines.append("|---|---|--:|--:|---|---|---|")
+    for paper, config, beginning, figure, floor in HEADLINES:
+        claims = pd.read_csv(RESULTS / config / "claims.csv")
+        claim, notes = claims[claims["claim"].str.startswith(beginning)].iloc[0], claims["notes"][0]
+        data = re.search(r"Data: (.*?);", notes)[1]
+        if stand_in := re.search(r"are not .*? (\d+) COVID-19 and (\d+)", notes):
+            data = f"a stand-in of {sum(map(int, stand_in.groups()))} images"
+        ours = _number(claim["ours"])
+        if not pd.isna(claim["low"]):
+            ours += f" ({_number(claim['low'])} to {_number(claim['high'])})"
+        cells = [
+            f"[{paper}](results/{config}/claims.md)",
+            figure,
+            _number(claim["published"]),
+            ours,
+            floor and f"{floor}: {_number(claim['baseline'])}",
+            data,
+            claim["verdict"],
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines) + "\n"
+
+
+def readme() -> str:
+    return _TABLE.sub(lambda _: headline_table(), README.read_text(encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    configs = shipped_configs()
+    for name in sys.argv[1:] or [name for name in configs if name not in NOT_KEPT]:
+        if name != "--pages":
+            reproduce(name, configs[name])
+    REFERENCE.write_text(reference(), encoding="utf-8")
+    README.write_text(readme(), encoding="utf-8")

@@ -1,0 +1,85 @@
+"""The manual's examples run, its links lead somewhere, and its generated parts are current."""
+
+import re
+import runpy
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support import ROOT, qseg, write_folder, write_nifti
+
+from qseg_bench import api, registry
+from qseg_bench.cli.listing import reference
+from qseg_bench.datasets.chest_phantom import chest_slice
+from qseg_bench.experiment.plan import make_plan
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+GUIDES = ["README", "datasets", "configs", "statistics", "own-scans", "extending"]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+class Planned(Exception):
+    pass
+
+
+def plan_only(options, *_):
+    make_plan(replace(options, phantom=True))
+    raise Planned
+
+
+@pytest.fixture(autouse=True)
+def _a_users_files(monkeypatch):
+    write_folder(folder="my_scans", size=64)
+    shutil.copy("my_scans/images/a.png", "scan.png")
+    shutil.copytree("my_scans/masks", "predictions")
+    write_nifti("ct.nii.gz", chest_slice(1, 0.5, 128)[0].T[..., None].repeat(2, axis=2))
+    monkeypatch.setattr("qseg_bench.experiment.work.default_jobs", lambda: 1)
+    yield
+    registry.use_plugins(())
+
+
+def follow(page, monkeypatch):
+    """Runs that are long, or need data that a user would fetch, are only planned."""
+    for language, text in BLOCK.findall(page.read_text()):
+        if named := re.match(r"# (\S+\.(py|yaml))\n", text):
+            Path(named[1]).write_text(text)
+        elif language == "python" and page.stem in GUIDES:
+            exec(text, {})
+        for line in re.findall(r"^qseg .*", text.replace("\\\n", ""), re.MULTILINE):
+            words = shlex.split(line, comments=True)[1:]
+            is_at_hand = {"--phantom", "my_scans", "mine.yaml"} & {*words}
+            if words[0] == "run" and not (page.stem in GUIDES and is_at_hand):
+                with monkeypatch.context() as patch, pytest.raises(Planned):
+                    patch.setattr(api, "execute", plan_only)
+                    qseg(*words)
+            elif page.stem in GUIDES:
+                assert qseg(*words) == 0, line
+
+
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if p.stem != "README" and "\nqseg " in p.read_text()],
+    ids=lambda page: page.stem,
+)
+def test_a_pages_examples_run(page, monkeypatch):
+    follow(page, monkeypatch)
+
+
+def test_the_readme_leads_from_init_to_a_latex_table(monkeypatch, capsys):
+    follow(ROOT / "README.md", monkeypatch)
+    assert re.search(r"my\\_optimizer & ffqoak & -?\d", capsys.readouterr().out)
+    assert r"my\_optimizer & " in Path("study/run/tables/results.tex").read_text()
+
+
+def test_links_lead_to_files():
+    links = [(p, to) for p in PAGES for to in re.findall(r"\]\(([^)#:]+)[#)]", p.read_text())]
+    assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []
+
+
+def test_the_generated_pages_are_current():
+    advice = "run results/reproduce.py --pages"
+    assert (ROOT / "docs/reference.md").read_text() == reference(), advice
+    readme = runpy.run_path(str(ROOT / "results/reproduce.py"))["readme"]
+    assert (ROOT / "README.md").read_text() == readme(), advice
