@@ -132,6 +132,12 @@ def compare_at(
     return Comparison(metric, point, methods, tested, friedman, notes)
 
 
+def _scored_points(pool: Pool, metric: str) -> list[dict[str, Any]]:
+    """A metric may not apply at some points, as SSIM does not to a test function."""
+    points = grid_points(pool.scores, pool.grid)
+    return [p for p in points if at_point(pool.scores, p)[metric].notna().any()] or points
+
+
 def compare(pool: Pool, metric: str | None = None, against: str | None = None) -> list[Comparison]:
     """`metric` is one name, several with commas, or "all"; by default, the config's first."""
     if not pool.metrics:
@@ -147,5 +153,5 @@ def compare(pool: Pool, metric: str | None = None, against: str | None = None) -
     return [
         compare_at(pool, name, point, against)
         for name in (pool.metrics if "all" in asked else asked)
-        for point in grid_points(pool.scores, pool.grid)
+        for point in _scored_points(pool, name)
     ]

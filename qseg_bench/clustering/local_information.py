@@ -3,7 +3,7 @@
 import numpy as np
 
 from qseg_bench.clustering.exact import exact_kmeans
-from qseg_bench.clustering.result import Clustering, Partition
+from qseg_bench.clustering.result import Clustering
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.local_fuzzy import local_fuzzy_cmeans
 from qseg_bench.imaging.morphology import bounding_box, embed
@@ -24,7 +24,7 @@ def cluster_pixels(
 
     result = Clustering(scan.histogram, fuzzy.centres)
     by_centre = Histogram(embed(labels, box, region.shape), fuzzy.centres, scan.region)
-    result.partition = Partition(by_centre, tuple(range(by_centre.values.size + 1)))
     errors = image[inside] - fuzzy.centres[labels[inside]]
-    result.fitness = result.squared_error = float(errors @ errors)
+    ends = np.searchsorted(by_centre.values, result.centres, "right")
+    result.regroup(by_centre, ends, float(errors @ errors))
     return result

@@ -67,13 +67,24 @@ class Clustering:
         trace: np.ndarray | None = None,
         fitness: float | None = None,
     ) -> None:
-        self.histogram = histogram
+        self.histogram = self._binned = histogram
         self.centres = np.sort(centres)
         self.trace = trace  # the best cost after each evaluation, if there was a search
         self._ends = np.empty(centres.size, np.int64)
         self.squared_error = _assign(histogram.values, histogram.weights, self.centres, self._ends)
         self.fitness = self.squared_error if fitness is None else fitness
+        self.is_kmeans = fitness is None  # whether the squared error is what was minimised
+        self.optimum: float | None = None  # of another cost, where it is certified
+
+    def painted(self) -> np.ndarray:
+        """The image with each pixel at its centre; 0 outside the region."""
+        return self._binned.paint(np.repeat(self.centres, np.diff(self._ends, prepend=0)))
+
+    def regroup(self, histogram: Histogram, ends: np.ndarray, squared_error: float) -> None:
+        """For a method whose pixels do not go to the nearest centre: the bins that each has."""
+        self._binned, self._ends = histogram, ends
+        self.fitness = self.squared_error = squared_error
 
     @cached_property
     def partition(self) -> Partition:
-        return Partition(self.histogram, tuple(sorted({0, *self._ends.tolist()})))
+        return Partition(self._binned, tuple(sorted({0, *self._ends.tolist()})))

@@ -24,18 +24,24 @@ def sort_into(target: np.ndarray, source: np.ndarray) -> None:
 
 
 @helper
-def _rows_up_to(cost: "SquaredError", level: float) -> int:
-    """The row of `running` that sums all grey levels up to `level`, counted from the origin."""
-    if cost.on_grid:
-        return int(min(max(level - cost.lowest + 1, 0.0), len(cost.running) - 1))
-    low, high = 0, cost.values.size
+def levels_up_to(values: np.ndarray, level: float) -> int:
+    """How many of the ascending `values` are at most `level`."""
+    low, high = 0, values.size
     while low < high:
         middle = (low + high) // 2
-        if cost.values[middle] <= level:
+        if values[middle] <= level:
             low = middle + 1
         else:
             high = middle
     return low
+
+
+@helper
+def _rows_up_to(cost: "SquaredError", level: float) -> int:
+    """The row of `running` that sums all grey levels up to `level`, counted from the origin."""
+    if cost.on_grid:
+        return int(min(max(level - cost.lowest + 1, 0.0), len(cost.running) - 1))
+    return levels_up_to(cost.values, level)
 
 
 class SquaredError(NamedTuple):

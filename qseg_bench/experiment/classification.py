@@ -14,7 +14,7 @@ from qseg_bench.experiment.pipeline import Variant
 from qseg_bench.experiment.run_folder import SPLIT_SIZES
 from qseg_bench.experiment.store import key_of
 from qseg_bench.experiment.subjects import split_subject
-from qseg_bench.experiment.tasks import Cell, Row
+from qseg_bench.experiment.tasks import Cell
 from qseg_bench.experiment.work import Work
 from qseg_bench.registry import Choice
 from qseg_bench.seeds import generator, seed_from
@@ -46,8 +46,8 @@ def _stack(work: Work, cells: list[Cell]) -> np.ndarray | str:
     """All images' features, or why one of them has none."""
     arrays = []
     for cell in cells:
-        if cell.rows[0].error:
-            return f"{cell.case.name}: {cell.rows[0].error}"
+        if cell.rows.errors:
+            return f"{cell.case.name}: {cell.rows.errors[0]}"
         arrays.append(np.load(io.BytesIO(work.store.files(cell.key, "features")["features.npy"])))
         if arrays[-1].shape != arrays[0].shape:
             return f"{cell.case.name}: its features are {arrays[-1].shape}, not {arrays[0].shape}"
@@ -90,5 +90,5 @@ def split_cells(work: Work) -> tuple[list[Cell], dict[str, Any]]:
                     key = key_of(fold_key, describers[variant].key, sharers)
                     cells.append(work.cell(case, key, variant, range(repeat, repeat + 1)))
                     if isinstance(values, str):
-                        cells[-1].rows[repeat] = Row.failed(variant, values)
+                        cells[-1].rows.errors[repeat] = values
     return cells, facts

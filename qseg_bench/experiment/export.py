@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,17 +17,38 @@ from qseg_bench.experiment.run_folder import IDENTITY, Run, typed, variant_path
 from qseg_bench.experiment.safe_text import path_part, to_csv
 from qseg_bench.experiment.store import Store
 from qseg_bench.experiment.subjects import PREDICTION
-from qseg_bench.experiment.tasks import TRACE_POINTS, Cell, Row, checkpoints
+from qseg_bench.experiment.tasks import TRACE_POINTS, Cell, checkpoints, curve_size
 from qseg_bench.seeds import seed_from
 
 
-def _tabulate(plan: Plan, cells: list[Cell]) -> tuple[pd.DataFrame, list[Row]]:
+def _numbers(plan: Plan, cells: list[Cell]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each run: its seconds, evaluations and every metric; its curve; and its error."""
+    metrics, runs = plan.config.metrics, sum(len(cell.repeats) for cell in cells)
+    numbers = np.full((runs, 2 + len(metrics)), np.nan)
+    curves = np.full((runs, curve_size(cells[0].variant)), np.nan)
+    errors, first = np.full(runs, None), 0
+    for cell in cells:
+        table, repeats = cell.rows.table(cell.variant), cell.repeats
+        table = table[(table[:, 0] >= repeats.start) & (table[:, 0] < repeats.stop)]
+        rows = table[:, 0].astype(int) + (first - repeats.start)
+        columns = [0, 1, *(2 + metrics.index(name) for name in cell.variant.metrics)]
+        numbers[rows[:, None], columns] = table[:, 1 : 1 + len(columns)]
+        curves[rows] = table[:, 1 + len(columns) :]
+        for repeat, error in cell.rows.errors.items():
+            row = first + repeats.index(repeat)
+            numbers[row], curves[row], errors[row] = np.nan, np.nan, error
+        first += len(repeats)
+    return numbers, curves, errors
+
+
+def _tabulate(plan: Plan, cells: list[Cell]) -> tuple[pd.DataFrame, np.ndarray]:
     config, sizes = plan.config, [len(cell.repeats) for cell in cells]
-    rows = [cell.rows[repeat] for cell in cells for repeat in cell.repeats]
-    scores = np.full((len(rows), len(config.metrics)), np.nan)
-    for block, cell in zip(np.split(scores, np.cumsum(sizes)[:-1]), cells, strict=True):
-        columns = [config.metrics.index(name) for name in cell.variant.metrics]
-        block[:, columns] = [cell.rows[repeat].scores for repeat in cell.repeats]
+    numbers, curves, errors = _numbers(plan, cells)
+
+    @cache  # a method's grid points share their seeds
+    def seeds(case: str, method: str, repeats: range) -> np.ndarray:
+        return np.array([seed_from(config.seed, case, method, repeat) for repeat in repeats])
+
     labels = pd.DataFrame(
         [
             {"case": case.name, "patient": case.patient or case.name, "method": variant.method}
@@ -37,32 +59,30 @@ def _tabulate(plan: Plan, cells: list[Cell]) -> tuple[pd.DataFrame, list[Row]]:
     )
     frame = labels.loc[labels.index.repeat(sizes)].reset_index(drop=True)
     frame = frame.assign(
-        repeat=[repeat for cell in cells for repeat in cell.repeats],
-        seed=[
-            seed_from(config.seed, c.case.name, c.variant.method, r)
-            for c in cells
-            for r in c.repeats
-        ],
-        status=["failed" if row.error else "ok" for row in rows],
-        seconds=np.round([row.seconds for row in rows], 7),
-        evaluations=[row.evaluations for row in rows],
-        error=[row.error or None for row in rows],
-        **dict(zip(config.metrics, scores.T, strict=True)),
+        repeat=np.concatenate([np.arange(c.repeats.start, c.repeats.stop) for c in cells]),
+        seed=np.concatenate([seeds(c.case.name, c.variant.method, c.repeats) for c in cells]),
+        status=np.array(["ok", "failed"], object)[errors.astype(bool).astype(int)],
+        seconds=numbers[:, 0].round(7),
+        evaluations=np.nan_to_num(numbers[:, 1]).astype(np.int64),
+        error=errors,
+        **dict(zip(config.metrics, numbers[:, 2:].T, strict=True)),
     )
     order = [*IDENTITY, "status", "seconds", "evaluations", *config.metrics]
-    return frame[[*order, *plan.grid, *plan.attributes, "error"]], rows
+    return frame[[*order, *plan.grid, *plan.attributes, "error"]], curves
 
 
-def _traces(rows: list[Row]) -> bytes:
-    traced = {position: row for position, row in enumerate(rows) if row.trace is not None}
-    counts = [checkpoints(row.evaluations) for row in traced.values()]
+def _traces(curves: np.ndarray, evaluations: np.ndarray) -> bytes:
+    traced = np.flatnonzero(~np.isnan(curves[:, -1]))
+    budgets, which = np.unique(evaluations[traced], return_inverse=True)
+    counts = np.array([checkpoints(each) for each in budgets], np.int32).reshape(-1, TRACE_POINTS)
     content = io.BytesIO()
-    np.savez(
-        content,
-        row=np.array(list(traced), np.int64),
-        evaluations=np.array(counts, np.int32).reshape(-1, TRACE_POINTS),
-        cost=np.array([row.trace for row in traced.values()]).reshape(-1, TRACE_POINTS),
-    )
+    np.savez(content, row=traced, evaluations=counts[which], cost=curves[traced])
+    return content.getvalue()
+
+
+def _targets(gaps: list[float], curves: np.ndarray) -> bytes:
+    content = io.BytesIO()
+    np.savez(content, gap=gaps, evaluations=curves.astype(np.float32))
     return content.getvalue()
 
 
@@ -110,7 +130,7 @@ def export(
     # Sorted, so that runs.csv does not depend on the order of the methods in the config.
     case_order = {name: n for n, name in enumerate(dict.fromkeys(c.case.name for c in cells))}
     cells = sorted(cells, key=lambda cell: (case_order[cell.case.name], cell.variant.method))
-    frame, rows = _tabulate(plan, cells)
+    frame, curves = _tabulate(plan, cells)
     record = make_record(plan, facts) | {"rows": len(frame), "work": work}
     run = Run(writer.folder, record, typed(frame, record))
 
@@ -120,7 +140,11 @@ def export(
     if run.classifies:
         files["predictions.npz"] = _predictions(store, cells)
     else:
-        files |= {"traces.npz": _traces(rows), "previews.zip": _previews(store, cells)}
+        files["previews.zip"] = _previews(store, cells)
+        if plan.config.targets:
+            files["targets.npz"] = _targets(plan.config.targets, curves)
+        else:
+            files["traces.npz"] = _traces(curves, frame["evaluations"].to_numpy())
     files["run.json"] = json.dumps(
         record, indent=2, default=repr
     ).encode()  # last: it marks the folder as whole

@@ -15,6 +15,7 @@ _OUR_FILES = (
     "run.json",
     "runs.csv",
     "traces.npz",
+    "targets.npz",
     "predictions.npz",
     "previews.zip",
     "report.html",

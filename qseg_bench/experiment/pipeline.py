@@ -66,6 +66,7 @@ class Variant:
     # In classification, `steps` run once a split, on features from `image_steps`.
     image_steps: tuple[Step, ...] = ()
     scheme: Choice | None = None
+    targets: tuple[float, ...] = ()
 
     @property
     def all_steps(self) -> tuple[Step, ...]:
@@ -93,6 +94,10 @@ class Variant:
         return tuple(name for name in self.metrics if "clustering" in metric_inputs(name))
 
     @cached_property
+    def first_repeat_metrics(self) -> tuple[str, ...]:
+        return tuple(m for m in self.metrics if registry.resolve("metric", m).first_repeat_only)
+
+    @cached_property
     def tail_start(self) -> int | None:
         """Where the steps begin that see only the partition, and not the centres behind it.
 
@@ -116,7 +121,9 @@ class Variant:
     @cached_property
     def key(self) -> str:
         metrics = [name + registry.plugin_digest("metric", name) for name in self.metrics]
-        return json.dumps([self.method, [step.key for step in self.all_steps], metrics])
+        return json.dumps(
+            [self.method, [step.key for step in self.all_steps], metrics, self.targets]
+        )
 
 
 def _missing(inputs: Sequence[str], given: set[str]) -> list[str]:
@@ -157,7 +164,15 @@ def _bind_variant(config: Config, method: str, written_scheme: Any, binder: Bind
     if not metrics:
         needed = _missing(metric_inputs(config.metrics[0]), given)[0]
         raise ConfigError(f"methods.{method}: gives no {needed}, so no metric can score it")
-    return Variant(method, binder.point, tuple(steps), metrics, tuple(image_steps), scheme)
+    return Variant(
+        method,
+        binder.point,
+        tuple(steps),
+        metrics,
+        tuple(image_steps),
+        scheme,
+        tuple(config.targets),
+    )
 
 
 def _advice(missing: str, has_splits: bool) -> str:

@@ -99,6 +99,7 @@ def _check_tables(config: Config, columns: list[str]) -> None:
         check_names("column", table.where, columns, place, "where")
         headings = [*table.rows, *table.columns]
         check_names("column", headings, [*columns, "metric", "statistic"], place)
+        check_names("column", table.pool, [c for c in columns if c not in headings], place, "pool")
         if len(set(headings)) < len(headings):
             raise ConfigError(f"{place}: a name is used twice in 'rows' and 'columns'")
 

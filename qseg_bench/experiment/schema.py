@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from qseg_bench.errors import ConfigError, unknown_name
-from qseg_bench.settings import Count
+from qseg_bench.settings import Count, Positive
 
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=BaseModel)
@@ -65,6 +65,8 @@ class TableSpec(Strict):
     statistic: Annotated[Several[Statistic], Field(min_length=1)] = ["mean"]
     methods: Several[Name] = []
     where: Where = {}
+    pool: Several[Name] = []  # grid settings to average over
+    ranked: bool = False  # methods go best first, by their mean of the first metric
     published: str | None = None
 
     @model_validator(mode="after")
@@ -132,6 +134,7 @@ class Config(Strict):
     ]
     postprocess: Several[Any] = []
     metrics: Annotated[Several[Name], Field(min_length=1)]
+    targets: Several[Positive] = []  # gaps; when each is reached is kept, in place of a trace
     repeats: Count = 1
     seed: int = 0
     tables: dict[Name, TableSpec] = {}

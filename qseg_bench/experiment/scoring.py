@@ -1,16 +1,20 @@
 """A worker's job: read one case, run its variants with shared work done once, and score them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from qseg_bench import registry
+from qseg_bench.clustering.optimum import evaluations_to_reach
 from qseg_bench.compiled import compile_timer, working_clock
 from qseg_bench.errors import DataError
 from qseg_bench.experiment.other_patients import OtherPatients
 from qseg_bench.experiment.pipeline import DERIVED, Step, Variant
 from qseg_bench.experiment.subjects import Subject, open_subject
-from qseg_bench.experiment.tasks import Job, Outcome, Row, Task, checkpoints
+from qseg_bench.experiment.tasks import Job, Outcome, Task, checkpoints, curve_size
 from qseg_bench.imaging.scan import LevelMask, Scan
 from qseg_bench.seeds import generator, seed_from
 
@@ -50,9 +54,13 @@ class _State:
         if step.output != "clustering":
             self.tails = {}
 
-    def score(self, metric: str) -> float:
-        function = registry.resolve("metric", metric)
-        return float(function(*self.read(registry.inputs_of(function))))
+    def scores(self, metrics: Iterable[str], variant: Variant, is_first: bool) -> dict[str, float]:
+        scores = {}
+        for name in metrics:
+            if is_first or name not in variant.first_repeat_metrics:
+                function = registry.resolve("metric", name)
+                scores[name] = float(function(*self.read(registry.inputs_of(function))))
+        return scores
 
 
 class _Walk:
@@ -104,42 +112,54 @@ class _Walk:
         state.apply(step)
 
     def _finish(self, job: Job, state: _State, repeat: int | None) -> None:
-        repeats = job.repeats if repeat is None else [repeat]
-        with_files = 0 in repeats or job.variant.scheme is not None  # each split has one repeat
+        variant, repeats = job.variant, job.repeats if repeat is None else [repeat]
+        is_first = 0 in repeats or variant.scheme is not None  # each split has one repeat
+        clustering = state.slots.get("clustering")
         try:
-            tail = self._tail(job.variant, state, with_files)
-            scores = tail.scores | {name: state.score(name) for name in job.variant.centre_metrics}
+            tail = self._tail(job, state, is_first)
+            scores = tail.scores | state.scores(variant.centre_metrics, variant, is_first)
+            curve = _curve(variant, clustering)
         except Exception as error:
             self.outcome.fail([job], _cause(error), repeat)
             return
-        row = Row(state.seconds + tail.seconds, 0, [scores[name] for name in job.variant.metrics])
-        if (trace := getattr(state.slots.get("clustering"), "trace", None)) is not None:
-            row = Row(row.seconds, trace.size, row.scores, trace[checkpoints(trace.size) - 1])
-        if "evaluations" in tail.scores:
-            row = row._replace(evaluations=int(tail.scores["evaluations"]))
-        self.outcome.rows.setdefault(job.key, {}).update(dict.fromkeys(repeats, row))
-        if with_files and tail.files:
+        trace = getattr(clustering, "trace", None)
+        evaluations = tail.scores.get("evaluations", 0 if trace is None else trace.size)
+        for each in sorted(repeats):
+            if each and variant.scheme is None:
+                scores |= dict.fromkeys(variant.first_repeat_metrics, np.nan)
+            run = [each, state.seconds + tail.seconds, evaluations]
+            self.outcome.rows[job.key].add(run + [scores[m] for m in variant.metrics], curve)
+        if is_first and tail.files:
             self.outcome.files.update({(job.key, n): data for n, data in tail.files.items()})
 
-    def _tail(self, variant: Variant, state: _State, with_files: bool) -> _Tail:
-        if variant.tail_start is None:
-            return self._compute_tail(variant, state, with_files)
-        key = (variant.tail_key, state.slots["clustering"].partition)
+    def _tail(self, job: Job, state: _State, is_first: bool) -> _Tail:
+        if job.variant.tail_start is None:
+            return self._compute_tail(job, state, is_first)
+        key = (job.variant.tail_key, job.previewed, state.slots["clustering"].partition)
         tail = state.tails.get(key)
-        if tail is None or (with_files and tail.files is None):
-            tail = state.tails[key] = self._compute_tail(variant, state, with_files)
+        if tail is None or (is_first and tail.files is None):
+            tail = state.tails[key] = self._compute_tail(job, state, is_first)
         return tail
 
-    def _compute_tail(self, variant: Variant, state: _State, with_files: bool) -> _Tail:
-        state = replace(state.branch(), seconds=0.0)
+    def _compute_tail(self, job: Job, state: _State, is_first: bool) -> _Tail:
+        variant, state = job.variant, _State(dict(state.slots))
         for depth in range(variant.tail_start or len(variant.steps), len(variant.steps)):
             self._apply(state, variant, depth, None)
         _check_mask(state.slots)
-        scores = {m: state.score(m) for m in variant.metrics if m not in variant.centre_metrics}
+        metrics = (name for name in variant.metrics if name not in variant.centre_metrics)
+        scores = state.scores(metrics, variant, is_first)
         if "mask" in state.slots and "evaluations" in (notes := state.slots["mask"].notes):
             scores["evaluations"] = notes["evaluations"]
-        files = self.subject.outputs(state.slots) if with_files else None
+        files = self.subject.outputs(state.slots, job.previewed) if is_first else None
         return _Tail(state.seconds, scores, files)
+
+
+def _curve(variant: Variant, clustering: Any) -> np.ndarray:
+    if clustering is not None and variant.targets:
+        return evaluations_to_reach(clustering, np.array(variant.targets))
+    if (trace := getattr(clustering, "trace", None)) is None:
+        return np.full(curve_size(variant), np.nan)
+    return trace[checkpoints(trace.size) - 1]
 
 
 def _check_mask(slots: dict[str, Any]) -> None:

@@ -12,17 +12,15 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from qseg_bench.datasets.cases import Case
 from qseg_bench.datasets.files import entries
 from qseg_bench.errors import DataError
-from qseg_bench.experiment.tasks import TRACE_POINTS, Outcome, Row
+from qseg_bench.experiment.tasks import Outcome, Rows
 from qseg_bench.sources import source_hash
 
 _SCHEMA = """
-create table if not exists rows (key text, rows text, traces blob);
-create index if not exists rows_by_key on rows (key);
+create table if not exists runs (key text, numbers blob);
+create index if not exists runs_by_key on runs (key);
 create table if not exists files (key text, name text, content blob, primary key (key, name));
 """
 _LIBRARIES = (
@@ -110,25 +108,14 @@ class Store:
             files.append((case_key, _FACTS, json.dumps(outcome.facts).encode()))
         with self._database:
             self._database.executemany("replace into files values (?, ?, ?)", files)
-            for key, by_repeat in outcome.rows.items():
-                rows = {repeat: row for repeat, row in by_repeat.items() if not row.error}
-                numbers = [
-                    [repeat, *row[:3], row.trace is not None] for repeat, row in rows.items()
-                ]
-                traces = b"".join(r.trace.tobytes() for r in rows.values() if r.trace is not None)
-                self._database.execute(
-                    "insert into rows values (?, ?, ?)", (key, json.dumps(numbers), traces)
-                )
+            runs = ((key, rows.numbers) for key, rows in outcome.rows.items())
+            self._database.executemany("insert into runs values (?, ?)", runs)
 
-    def rows(self, key: str) -> dict[int, Row]:
-        """By repeat."""
-        rows = {}
-        query = "select rows, traces from rows where key = ? order by rowid"
-        for numbers, content in self._database.execute(query, (key,)):
-            traces = iter(np.frombuffer(content).reshape(-1, TRACE_POINTS))
-            for repeat, seconds, evaluations, scores, traced in json.loads(numbers):
-                rows[repeat] = Row(seconds, evaluations, scores, next(traces) if traced else None)
-        return rows
+    def rows(self, key: str) -> Rows:
+        parts = self._database.execute(
+            "select numbers from runs where key = ? order by rowid", (key,)
+        )
+        return Rows(bytearray().join(numbers for (numbers,) in parts))
 
     def files(self, key: str, beginning: str) -> dict[str, bytes]:
         query = "select name, content from files where key = ? and name like ?"

@@ -24,7 +24,7 @@ PREDICTION = np.dtype(
 
 class Subject(NamedTuple):
     slots: Slots
-    outputs: Callable[[Slots], Files]  # of one run
+    outputs: Callable[[Slots, bool], Files]  # of one run; with or without a preview
     files: Files  # of the case itself
     facts: dict[str, Any] | None
 
@@ -39,16 +39,18 @@ def _facts(sample: Sample) -> dict[str, Any]:
     return {"digest": digest.hexdigest()[:16], "empty_truth": empty}
 
 
-def _segmentation_files(part: tuple[Any, ...], grid: Grid | None, slots: Slots) -> Files:
+def _segmentation_files(
+    part: tuple[Any, ...], grid: Grid | None, slots: Slots, previewed: bool
+) -> Files:
     view = slots["mask"].view if "mask" in slots else slots["clustering"].partition.labels
-    files = {"preview.png": previews.labels_preview(view(part))}
+    files = {"preview.png": previews.labels_preview(view(part))} if previewed else {}
     if grid is not None:
         suffix, content = grid.encode(view(...))
         files["mask" + suffix] = content
     return files
 
 
-def _feature_files(slots: Slots) -> Files:
+def _feature_files(slots: Slots, previewed: bool) -> Files:
     values, content = slots["features"].values, io.BytesIO()
     if not np.isfinite(values).all():
         raise ValueError("a feature is NaN or infinite")
@@ -56,7 +58,7 @@ def _feature_files(slots: Slots) -> Files:
     return {"features.npy": content.getvalue()}
 
 
-def _prediction_files(images: np.ndarray, slots: Slots) -> Files:
+def _prediction_files(images: np.ndarray, slots: Slots, previewed: bool) -> Files:
     table = np.zeros(images.size, PREDICTION)
     table["image"], table["positive"] = images, slots["truth"]
     table["predicted"], table["score"] = slots["mask"].pixels, slots["mask"].scores

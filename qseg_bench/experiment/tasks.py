@@ -1,8 +1,10 @@
 """What is sent to a worker, and what comes back."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +27,7 @@ class Job(NamedTuple):
     key: str
     variant: Variant
     repeats: frozenset[int]
+    previewed: bool = True
 
 
 class Task(NamedTuple):
@@ -40,16 +43,37 @@ class Task(NamedTuple):
         return sum(len(job.repeats) for job in self.jobs)
 
 
-class Row(NamedTuple):
-    seconds: float
-    evaluations: int
-    scores: list[float]  # in the order of the variant's metrics
-    trace: np.ndarray | None = None  # the best cost at the checkpoints
-    error: str = ""
+def curve_size(variant: Variant) -> int:
+    return len(variant.targets) or TRACE_POINTS
 
-    @classmethod
-    def failed(cls, variant: Variant, error: str) -> "Row":
-        return cls(np.nan, 0, [np.nan] * len(variant.metrics), error=error)
+
+@dataclass
+class Rows:
+    """The runs of one variant on one case, packed, since an experiment may hold millions.
+
+    A run is its repeat, seconds and evaluations, its scores in the order of the variant's metrics,
+    and its curve: the evaluations to each target or, without targets, the best cost at the
+    checkpoints. A run without a curve has NaN there.
+    """
+
+    numbers: bytearray = field(default_factory=bytearray)  # doubles, run after run
+    errors: dict[int, str] = field(default_factory=dict)  # by repeat
+
+    def add(self, run: list[float], curve: np.ndarray) -> None:
+        self.numbers += array("d", run)
+        self.numbers += curve.astype(np.float64, copy=False).tobytes()
+
+    def update(self, other: "Rows") -> None:
+        self.numbers += other.numbers
+        self.errors |= other.errors
+
+    def table(self, variant: Variant) -> np.ndarray:
+        """A row a run, in no order. A repeat that was run again has several."""
+        width = 3 + len(variant.metrics) + curve_size(variant)
+        return np.frombuffer(bytes(self.numbers)).reshape(-1, width)
+
+    def repeats(self, variant: Variant) -> list[int]:
+        return [*map(int, self.table(variant)[:, 0].tolist()), *self.errors]
 
 
 class Cell(NamedTuple):
@@ -60,12 +84,12 @@ class Cell(NamedTuple):
     variant: Variant
     key: str
     repeats: range
-    rows: dict[int, Row]
+    rows: Rows
 
 
 @dataclass
 class Outcome:
-    rows: dict[str, dict[int, Row]] = field(default_factory=dict)  # by job key and repeat
+    rows: dict[str, Rows] = field(default_factory=partial(defaultdict, Rows))  # by job key
     files: dict[tuple[str, str], bytes] = field(default_factory=dict)  # by key and name
     facts: dict[str, Any] | None = None  # about the case, if it could be read
     data_error: str = ""
@@ -73,7 +97,6 @@ class Outcome:
 
     def fail(self, jobs: list[Job], error: str, repeat: int | None = None) -> "Outcome":
         for job in jobs:
-            row = Row.failed(job.variant, error)
             repeats = job.repeats if repeat is None else [repeat]
-            self.rows.setdefault(job.key, {}).update(dict.fromkeys(repeats, row))
+            self.rows[job.key].errors |= dict.fromkeys(repeats, error)
         return self

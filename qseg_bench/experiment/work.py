@@ -37,6 +37,13 @@ def _spread(tasks: list[Task], workers: int) -> list[Task]:
     return spread
 
 
+def _previewed(plan: Plan) -> set[Variant]:
+    """The variants that the report's gallery may show: it takes the grid's first point."""
+    firsts = {variant.method: variant for variant in reversed(plan.variants)}
+    values = {item for variant in firsts.values() for item in variant.point.items()}
+    return {v for v in plan.variants if v.point.items() <= values and v.scheme is None}
+
+
 class Work:
     def __init__(self, plan: Plan, store: Store, progress: Progress | None, client: Any) -> None:
         """`client` is a Dask client, or None for local workers."""
@@ -51,6 +58,7 @@ class Work:
         self._content_hash = cache(content_hash)
         self._others = list(zip(case_keys(plan.others, self._reader), plan.others, strict=True))
         self._others_key = key_of([(key, case.patient) for key, case in self._others])
+        self._previewed = _previewed(plan)
         self._computed, self._compile_seconds = 0, 0.0
         self._data_errors: dict[str, None] = {}
 
@@ -85,11 +93,13 @@ class Work:
         save_masks = self.plan.options.save_masks and not self.plan.config.splits
         jobs: dict[str, dict[str, Job]] = defaultdict(dict)
         for cell in cells:
-            missing = frozenset(cell.repeats).difference(cell.rows)
-            if save_masks and not self.store.files(cell.key, "mask"):
+            missing = frozenset(cell.repeats).difference(cell.rows.repeats(cell.variant))
+            previewed = cell.variant in self._previewed
+            wanted = ["mask"] * save_masks + ["preview"] * previewed
+            if not all(self.store.files(cell.key, name) for name in wanted):
                 missing |= {0}
-            if missing:
-                jobs[cell.case_key][cell.key] = Job(cell.key, cell.variant, missing)
+            if missing and (previewed or cell.key not in jobs[cell.case_key]):
+                jobs[cell.case_key][cell.key] = Job(cell.key, cell.variant, missing, previewed)
         cases = {cell.case_key: cell.case for cell in cells}
         seed = self.plan.config.seed
         return [

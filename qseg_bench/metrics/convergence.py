@@ -2,13 +2,28 @@
 
 import numpy as np
 
+from qseg_bench.clustering.optimum import evaluations_to_reach, relative_gap
 from qseg_bench.clustering.result import Clustering
 from qseg_bench.imaging.scan import Mask
 from qseg_bench.metrics.definition import metric
 
-__all__ = ["evaluations_to_converge", "iterations"]
+__all__ = ["evaluations_to_converge", "evaluations_to_solve", "iterations", "solved"]
 
 _NEAR = 1e-3
+_SOLVED = np.array([1e-6])
+
+
+@metric("higher")
+def solved(clustering: Clustering) -> float:
+    """1 if the gap is at most 1e-6, else 0: its mean is the share of runs at the optimum."""
+    return float(relative_gap(clustering) <= _SOLVED[0])
+
+
+@metric("lower")
+def evaluations_to_solve(clustering: Clustering) -> float:
+    """Evaluations until the gap is at most 1e-6; all that were spent if it never is."""
+    spent = 0 if clustering.trace is None else clustering.trace.size
+    return min(float(evaluations_to_reach(clustering, _SOLVED)[0]), spent)
 
 
 @metric("lower")

@@ -7,12 +7,19 @@ from qseg_bench.settings import Marked
 
 
 def metric(
-    better: Literal["higher", "lower"], chosen_by_truth: bool = False
+    better: Literal["higher", "lower"],
+    chosen_by_truth: bool = False,
+    first_repeat_only: bool = False,
 ) -> Callable[[Marked], Marked]:
-    """`chosen_by_truth` marks a score for which the truth picks among a method's outputs."""
+    """`chosen_by_truth` marks a score for which the truth picks among a method's outputs.
+
+    `first_repeat_only` marks a slow one, which the other repeats leave blank.
+    """
 
     def mark(function: Marked) -> Marked:
-        vars(function).update(better=better, chosen_by_truth=chosen_by_truth)
+        vars(function).update(
+            better=better, chosen_by_truth=chosen_by_truth, first_repeat_only=first_repeat_only
+        )
         return function
 
     return mark

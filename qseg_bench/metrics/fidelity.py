@@ -4,14 +4,18 @@ import math
 
 import numpy as np
 
-from qseg_bench.clustering.exact import least_squared_error
+from qseg_bench.clustering.optimum import ROUNDING, relative_gap
 from qseg_bench.clustering.result import Clustering
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.similarity import structural_similarity
 from qseg_bench.imaging.superpixels import grey_levels, hidden_error
 from qseg_bench.metrics.definition import metric
 
-__all__ = ["fitness", "gap", "mse", "psnr"]
+__all__ = ["fitness", "gap", "log_gap", "mse", "psnr", "ssim"]
 
-_ROUNDING = 1e-12
+
+def _peak(grey: Histogram) -> float:
+    return 255 if grey.codes.dtype == np.uint8 else grey.values[-1] - grey.values[0]
 
 
 @metric("lower")
@@ -24,10 +28,18 @@ def mse(clustering: Clustering) -> float:
 @metric("higher")
 def psnr(clustering: Clustering) -> float:
     """10 log10(peak^2 / MSE), in dB. The peak is 255 for 8-bit images, else their range."""
-    grey = grey_levels(clustering.histogram)
-    peak = 255 if grey.codes.dtype == np.uint8 else grey.values[-1] - grey.values[0]
-    error = mse(clustering)
+    peak, error = _peak(grey_levels(clustering.histogram)), mse(clustering)
     return 10 * math.log10(peak**2 / error) if error else math.inf
+
+
+@metric("higher", first_repeat_only=True)
+def ssim(clustering: Clustering) -> float:
+    """Structural similarity of the image and its centres, as in scikit-image; first repeat only."""
+    if math.isnan(clustering.squared_error):  # a test function's result is no picture
+        return math.nan
+    grey = grey_levels(clustering.histogram)
+    image = grey.once("image", lambda: grey.paint(grey.values))
+    return structural_similarity(image, clustering.painted(), _peak(grey) or 1)
 
 
 @metric("lower")
@@ -38,7 +50,14 @@ def fitness(clustering: Clustering) -> float:
 
 @metric("lower")
 def gap(clustering: Clustering) -> float:
-    """(cost - optimum) / optimum for the k-means cost; the cost itself where the optimum is 0."""
-    least = least_squared_error(clustering.histogram, clustering.centres.size)
-    excess = (clustering.squared_error - least) / (least or 1)
-    return 0.0 if abs(excess) < _ROUNDING else excess
+    """(cost - optimum) / |optimum|, or the cost itself where the optimum is 0.
+
+    A method whose own cost has no certified optimum is measured in the k-means cost.
+    """
+    return relative_gap(clustering)
+
+
+@metric("lower")
+def log_gap(clustering: Clustering) -> float:
+    """log10 of the gap, and at least -12: its mean is not ruled by the few worst runs."""
+    return math.log10(max(relative_gap(clustering), ROUNDING))

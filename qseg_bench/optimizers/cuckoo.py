@@ -12,11 +12,10 @@ from annotated_types import Interval
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.optimizers.problem import (
     Problem,
-    assign,
     clip,
-    evaluate,
     evaluate_all,
     exhausted,
+    keep_better,
     pick,
     populate,
 )
@@ -63,9 +62,5 @@ def cuckoo(
                     move = share * (position[first, d] - position[second, d])
                     move *= rng.random() > discovery
                     eggs[i, d] = clip(problem, d, position[i, d] + move)
-        for i in range(nests):
-            cost = evaluate(problem, eggs[i])
-            if cost <= costs[i]:
-                costs[i] = cost
-                assign(position[i], eggs[i])
+        keep_better(problem, eggs, position, costs)
         flying = not flying

@@ -165,3 +165,13 @@ def evaluate_all(problem: Problem, points: np.ndarray) -> np.ndarray:
     for i in range(len(points)):
         costs[i] = evaluate(problem, points[i])
     return costs
+
+
+@helper
+def keep_better(problem: Problem, trials: np.ndarray, kept: np.ndarray, costs: np.ndarray) -> None:
+    """Evaluate each trial, which replaces the kept point of its row unless it costs more."""
+    for i in range(len(trials)):
+        cost = evaluate(problem, trials[i])
+        if cost <= costs[i]:
+            costs[i] = cost
+            assign(kept[i], trials[i])

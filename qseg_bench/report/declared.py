@@ -25,10 +25,10 @@ _STATISTICS: dict[str, Callable[[Any], pd.Series]] = {
 
 
 def _headings(run: Run, spec: TableSpec, scores: pd.DataFrame) -> tuple[list[str], list[str]]:
-    """What the spec leaves out is added: methods, metrics and grid points are never pooled."""
+    """What the spec leaves out is added: methods, metrics and grid points are kept apart."""
     present = [*scores.columns, "metric", "statistic"]  # --methods may have removed a grid
     rows, columns = ([n for n in names if n in present] for names in (spec.rows, spec.columns))
-    rows += [n for n in run.grid if n not in rows + columns and scores[n].nunique() > 1]
+    rows += [n for n in run.grid if n not in rows + columns + spec.pool and scores[n].nunique() > 1]
     sizes = {"method": 2, "metric": len(spec.metric), "statistic": len(spec.statistic)}
     columns += [name for name, size in sizes.items() if size > 1 and name not in rows + columns]
     if not rows or not columns:
@@ -47,6 +47,12 @@ def _long(run: Run, spec: TableSpec, scores: pd.DataFrame, methods: list[str]) -
         order = methods if name == "method" else values.sort_values() if is_sorted else values
         long[name] = pd.Categorical(long[name].astype(object), pd.Index(order, dtype=object))
     return long
+
+
+def _ranked(run: Run, spec: TableSpec, scores: pd.DataFrame) -> list[str]:
+    means = scores.groupby("method")[spec.metric[0]].mean()
+    ascending = not run.higher_is_better(spec.metric[0])
+    return list(means.sort_values(ascending=ascending, kind="stable").index)
 
 
 def _cells(
@@ -112,7 +118,7 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     if spec.statistic == ["wins"]:
         return _wins_table(run, name, spec, scores)
     rows, columns = _headings(run, spec, scores)
-    long = _long(run, spec, scores, methods)
+    long = _long(run, spec, scores, _ranked(run, spec, scores) if spec.ranked else methods)
 
     def shown(heading: str, value: Any) -> Any:
         marked = {"method": method_label, "metric": metric_label}
@@ -142,6 +148,7 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
 
     over = "splits of {}" if run.classifies else "cases of {}, each case's repeats averaged"
     method_note = f"{', '.join(spec.statistic).capitalize()} over {over}."
+    method_note += f" Pooled over {', '.join(spec.pool)}." * bool(spec.pool)
     return _finished(run, name, spec, frame, methods, method_note, len(footer))
 
 

@@ -20,6 +20,7 @@ from qseg_bench.report.convergence import convergence
 from qseg_bench.report.detection import detections
 from qseg_bench.report.detection_plots import confusion_matrices, roc_curves
 from qseg_bench.report.distributions import distributions
+from qseg_bench.report.ecdf import ecdf
 from qseg_bench.report.findings import comparison_tables
 from qseg_bench.report.gallery import gallery
 from qseg_bench.report.ranking import critical_difference
@@ -43,7 +44,7 @@ def _plates(
         yield roc_curves(run, found, points)
         yield confusion_matrices(run, found, points[-1])
     else:
-        yield convergence(run)
+        yield ecdf(run) if run.record["config"].get("targets") else convergence(run)
     yield distributions(run, pooled.scores, points)
     yield critical_difference(run, comparisons)
     if not run.classifies:

@@ -7,10 +7,11 @@ import numpy as np
 from qseg_bench.clustering import ant_colony as ants_module
 from qseg_bench.clustering import exact
 from qseg_bench.clustering import kmeans as lloyd
+from qseg_bench.clustering.landscape import Landscape
 from qseg_bench.clustering.result import Clustering
 from qseg_bench.clustering.squared_error import SquaredError, squared_error
 from qseg_bench.imaging.histogram import Histogram
-from qseg_bench.optimizers.problem import Problem, minimize
+from qseg_bench.optimizers.problem import Problem, minimize, new_problem
 from qseg_bench.registry import Choice
 from qseg_bench.settings import (
     Budget,
@@ -22,7 +23,7 @@ from qseg_bench.settings import (
     Share,
 )
 
-__all__ = ["ant_colony", "cluster", "exact_kmeans", "kmeans", "one_cluster"]
+__all__ = ["ant_colony", "certified_optimum", "cluster", "exact_kmeans", "kmeans", "one_cluster"]
 
 Start = Literal["kmeans", "random"]
 _KMEANS_COST = Choice("cost", "squared_error", {})
@@ -44,6 +45,11 @@ def _problem(
     histogram: Histogram, cost: object, clusters: int, budget: int, start: Start, seed: int
 ) -> Problem:
     first = _kmeans(histogram, clusters, seed)[0] if start == "kmeans" else None
+    if isinstance(cost, Landscape):
+        if not cost.lower.size:
+            raise ValueError("one cluster has no threshold to search for")
+        first = None if first is None else cost.encode(first)
+        return new_problem(cost.cost, cost.lower, cost.upper, budget, first)
     return lloyd.centres_problem(histogram, cost, clusters, budget, first)
 
 
@@ -64,12 +70,15 @@ def cluster(
     budget: Budget = 2020,
     start: Start = "random",
 ) -> Clustering:
-    """Search for the centres that minimise a cost, with any optimizer, in `budget` evaluations."""
+    """Minimise a cost of centres or thresholds, with any optimizer, in `budget` evaluations."""
     objective = cost.component(histogram, clusters, **cost.settings)
     problem = _problem(histogram, objective, clusters, budget, start, shared_seed)
     minimize(optimizer.component, problem, rng, *optimizer.settings.values())
-    fitness = None if isinstance(objective, SquaredError) else float(problem.trace[-1])
-    return Clustering(histogram, problem.best, problem.trace, fitness)
+    trace = problem.trace
+    if isinstance(objective, Landscape):
+        return objective.result(problem.best, float(trace[-1]), trace)
+    fitness = None if isinstance(objective, SquaredError) else float(trace[-1])
+    return Clustering(histogram, problem.best, trace, fitness)
 
 
 @_minimises_squared_error
@@ -94,6 +103,18 @@ def ant_colony(
 def exact_kmeans(histogram: Histogram, *, clusters: Clusters = 3) -> Clustering:
     """The certified optimum of the k-means cost: the ceiling."""
     return Clustering(histogram, exact.exact_kmeans(histogram, clusters))
+
+
+def certified_optimum(
+    histogram: Histogram, *, clusters: Clusters = 3, cost: CostChoice = _KMEANS_COST
+) -> Clustering:
+    """The optimum of a cost that has a certified one: k-means, Otsu, Kapur or a test function."""
+    objective = cost.component(histogram, clusters, **cost.settings)
+    if isinstance(objective, Landscape):
+        return objective.result(objective.solution, objective.optimum)
+    if not isinstance(objective, SquaredError):
+        raise ValueError(f"the cost '{cost.name}' has no certified optimum")
+    return exact_kmeans(histogram, clusters=clusters)
 
 
 def one_cluster(histogram: Histogram, *, clusters: Clusters = 3) -> Clustering:
