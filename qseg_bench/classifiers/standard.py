@@ -1,5 +1,6 @@
-"""scikit-learn's classifiers, with their default settings."""
+"""scikit-learn's classifiers: four with their default settings, and a tuned linear one."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -42,3 +43,28 @@ def classify(
     if model == "svm":
         return predict(estimator.decision_function(test), threshold=0.0)
     return predict(estimator.predict_proba(test)[:, 1])
+
+
+def _log_odds(known: Examples, values: np.ndarray, penalty: float) -> np.ndarray:
+    with off_the_clock():
+        from sklearn import linear_model, pipeline, preprocessing
+
+    regression = linear_model.LogisticRegression(C=1 / penalty, tol=1e-6, max_iter=5000)
+    estimator = pipeline.make_pipeline(preprocessing.StandardScaler(), regression)
+    seen, asked = (each.reshape(len(each), -1).astype(float) for each in (known.values, values))
+    return estimator.fit(seen, known.positive).decision_function(asked)
+
+
+def logistic(
+    train: Examples, validation: Examples, test: np.ndarray, penalties: Sequence[float]
+) -> Prediction:
+    """The validation images choose the penalty, and then join the training images."""
+
+    def log_loss(penalty: float) -> float:
+        odds = _log_odds(train, validation.values, penalty)
+        return np.logaddexp(0, np.where(validation.positive, -odds, odds)).mean()
+
+    if len(penalties) > 1 and not validation.positive.size:
+        raise ValueError("choosing among 'penalties' needs validation images; the split has none")
+    penalty = min(penalties, key=log_loss) if len(penalties) > 1 else penalties[0]
+    return predict(_log_odds(pooled(train, validation), test, penalty), threshold=0.0)

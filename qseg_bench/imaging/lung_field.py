@@ -26,7 +26,7 @@ def otsu_threshold(histogram: Histogram) -> float:
     return float(histogram.values[np.argmax(sums**2 / (counts * (histogram.pixels - counts)))])
 
 
-def _unframed(bright: np.ndarray) -> np.ndarray:
+def unframed(bright: np.ndarray) -> np.ndarray:
     """Without a figure's bright frame, which unlike a chest wall has air all along its inside."""
     box = bounding_box(~bright)
     inner = bright[box]
@@ -34,7 +34,7 @@ def _unframed(bright: np.ndarray) -> np.ndarray:
     return embed(inner, box, bright.shape) if rim.mean() < 0.5 else bright
 
 
-def _between(mask: np.ndarray) -> np.ndarray:
+def between(mask: np.ndarray) -> np.ndarray:
     """Where the mask lies both above and below."""
     rows = np.arange(len(mask))[:, None]
     return (rows >= mask.argmax(0)) & (rows < len(mask) - mask[::-1].argmax(0)) & mask.any(0)
@@ -43,10 +43,10 @@ def _between(mask: np.ndarray) -> np.ndarray:
 def _interior(body: np.ndarray) -> np.ndarray:
     """Within the body and away from the corners, where lettering may enclose air."""
     y, x = np.ogrid[-1 : 1 : body.shape[0] * 1j, -1 : 1 : body.shape[1] * 1j]
-    return (_between(body) | _between(body.T).T) & (x * x < 1 - y * y)
+    return (between(body) | between(body.T).T) & (x * x < 1 - y * y)
 
 
-def _closed(mask: np.ndarray, radius: float) -> np.ndarray:
+def closed_apart(mask: np.ndarray, radius: float) -> np.ndarray:
     """With a rim, so that a lung near the edge of the image is not joined to it."""
     box, rim = bounding_box(mask), int(radius) + 1
     closed = closing(np.pad(mask[box], rim), radius)[rim:-rim, rim:-rim]
@@ -58,7 +58,7 @@ def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
 
     Each is closed by a disk of `margin` times the image's longer side, to take in its lesions.
     """
-    bright = _unframed(image > otsu_threshold(Histogram.of(image)))
+    bright = unframed(image > otsu_threshold(Histogram.of(image)))
     interior = _interior(opening(bright, _THIN * max(image.shape)))
     # The air around the body would pull the threshold under that of ground glass.
     dark = image <= otsu_threshold(Histogram.of(image, interior))
@@ -67,5 +67,5 @@ def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
     lungs = np.zeros_like(dark)
     for part in np.flatnonzero(sizes > _LEAST_AREA * image.size):
         # One by one, or the gap between the lungs would be bridged.
-        lungs |= _closed(parts.paint(np.arange(len(parts)) == part), margin * max(image.shape))
+        lungs |= closed_apart(parts.paint(np.arange(len(parts)) == part), margin * max(image.shape))
     return lungs

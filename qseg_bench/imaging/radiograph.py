@@ -35,7 +35,7 @@ def _one_a_side(mask: np.ndarray) -> list[np.ndarray]:
     return [largest_components(solid & side) for side in (left, ~left)]
 
 
-def _hull(mask: np.ndarray) -> np.ndarray:
+def hull(mask: np.ndarray) -> np.ndarray:
     return convex_hull_image(mask) if mask.any() else mask
 
 
@@ -48,11 +48,11 @@ def chest_region(image: np.ndarray, depth: float) -> np.ndarray:
     grey = ndimage.gaussian_filter(resized(image, _GRID), _BLUR)
     rims = [np.rot90(np.maximum.accumulate(np.rot90(grey, turn)), -turn) for turn in range(4)]
     basins = np.min(rims, axis=0) - grey > depth * np.ptp(np.percentile(grey, [2, 98]))
-    region = resized(_hull(np.logical_or(*_one_a_side(basins))), image.shape) > 0.5
+    region = resized(hull(np.logical_or(*_one_a_side(basins))), image.shape) > 0.5
     return region if region.any() else ~region
 
 
 def lung_outlines(dark: np.ndarray) -> np.ndarray:
     """The convex hull of the largest dark part on each side, which takes in ribs and opacities."""
-    lungs = map(_hull, _one_a_side(resized(dark, _GRID) > 0.5))
+    lungs = map(hull, _one_a_side(resized(dark, _GRID) > 0.5))
     return resized(np.logical_or(*lungs), dark.shape) > 0.5

@@ -1,15 +1,19 @@
 """Standard classifiers, and the floors that a classifier must clear.
 
-They have nothing to tune, so they learn from the training and the validation images together.
+In the end, each learns from the training and the validation images together.
 """
 
+from typing import Annotated
+
 import numpy as np
+from annotated_types import MinLen
 
 from qseg_bench.classifiers import standard
 from qseg_bench.classifiers.data import Examples, Features, Prediction
 from qseg_bench.imaging.scan import Scan
+from qseg_bench.settings import Positive
 
-__all__ = ["classify", "image_size", "majority"]
+__all__ = ["classify", "image_size", "logistic", "majority"]
 
 
 def image_size(scan: Scan) -> Features:
@@ -36,3 +40,17 @@ def classify(
     `balanced` gives both classes the same weight, however rare one is.
     """
     return standard.classify(model, standard.pooled(train, validation), test, shared_seed, balanced)
+
+
+def logistic(
+    train: Examples,
+    validation: Examples,
+    test: np.ndarray,
+    *,
+    penalties: Annotated[tuple[Positive, ...], MinLen(1)] = (1000.0, 100.0, 10.0, 1.0, 0.1),
+) -> Prediction:
+    """Logistic regression on standardised features, with an L2 penalty (scikit-learn's 1 / C).
+
+    Of the `penalties`, it takes the one with the least log loss on the validation images.
+    """
+    return standard.logistic(train, validation, test, penalties)

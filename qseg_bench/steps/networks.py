@@ -25,6 +25,7 @@ from qseg_bench.steps.radiograph import Side, lung_image
 
 __all__ = [
     "checkpoint",
+    "image_features",
     "network",
     "pretrained_features",
     "refine_outputs",
@@ -44,6 +45,7 @@ Depth = Annotated[int, Interval(ge=1, le=32)]
 Widths = Annotated[tuple[Width, Width], Predicate(is_low_to_high)]
 Depths = Annotated[tuple[Depth, Depth], Predicate(is_low_to_high)]
 Epochs = Annotated[tuple[Count, ...], MinLen(1)]
+Enlarged = Annotated[int, Interval(ge=32, le=1024)]
 _EVERY_20 = (20, 40, 60, 80, 100)
 
 
@@ -163,7 +165,7 @@ def pretrained_features(
     *,
     side: Side = 32,
     model: str = "microsoft/resnet-50",
-    enlarged: Annotated[int, Interval(ge=32, le=1024)] = 224,
+    enlarged: Enlarged = 224,
     random_weights: bool = False,
 ) -> Features:
     """A Hugging Face image model's pooled features of `lung_image`, which is `enlarged` first."""
@@ -173,12 +175,33 @@ def pretrained_features(
     return Features(pooled_features(lungs, None if random_weights else model, enlarged))
 
 
+@needs_extra("deep", "torch", "transformers")
+def image_features(
+    scan: Scan,
+    *,
+    models: Annotated[tuple[str, ...], MinLen(1)] = ("facebook/dinov2-small",),
+    quarters: Annotated[int, Interval(ge=1, le=4)] = 4,
+    side: Enlarged = 224,
+    random_weights: bool = False,
+) -> Features:
+    """Hugging Face image models' features of the whole image, at side x side pixels.
+
+    They are pooled at the end of each of a network's last `quarters`: early ones hold texture.
+    """
+    from qseg_bench.classifiers.torch_pretrained import staged_features
+
+    image = lung_image(scan, Mask(np.ones(scan.image.shape, bool)), side=side).values
+    stages = [staged_features(image, None if random_weights else model) for model in models]
+    return Features(np.concatenate([stage for each in stages for stage in each[-quarters:]]))
+
+
 def _fetch_weights(settings: dict[str, Any], phantom: bool) -> dict[str, Any]:
     if phantom or settings["random_weights"]:
         return settings | {"random_weights": True}
     from qseg_bench.classifiers.torch_pretrained import load
 
-    load(settings["model"], download=True)
+    for model in settings.get("models") or [settings["model"]]:
+        load(model, download=True)
     return settings
 
 
@@ -186,4 +209,5 @@ def _random_weights_caveat(settings: dict[str, Any]) -> str:
     return "The pretrained network is a ResNet-50 with random weights." * settings["random_weights"]
 
 
-vars(pretrained_features).update(prepare=_fetch_weights, caveat=_random_weights_caveat)
+for _step in (pretrained_features, image_features):
+    vars(_step).update(prepare=_fetch_weights, caveat=_random_weights_caveat)

@@ -1,0 +1,24 @@
+# qseg's own method beside the paper's. See docs/labelfree-chest.md.
+name: labelfree_lungs
+description: The lungs in frontal radiographs, found without labels or trained weights.
+
+dataset: cxr_lungs
+segment: mask
+
+preprocess: [window]
+
+methods:
+  qseg: [rib_cage_lungs]
+  fwlicm: [chest_roi, laplacian, {fwlicm: {clusters: 3}}, two_lungs]  # as in fwlicm_lungs.yaml
+  roi_only: [chest_roi, whole_region]
+
+metrics: [dice, precision, sensitivity, specificity]
+repeats: 1
+
+tables:
+  overview:
+    title: Overlap with the radiologists' lung masks
+    metric: [dice, precision, sensitivity]
+    rows: method
+    columns: [metric, statistic]
+    statistic: [mean, median]
