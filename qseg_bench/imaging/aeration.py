@@ -10,7 +10,7 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from qseg_bench.imaging.lung_field import between, closed_apart, unframed
-from qseg_bench.imaging.morphology import Components, dilate, erode, fill_holes, opening
+from qseg_bench.imaging.morphology import Components, erode, fill_holes, opening
 from qseg_bench.imaging.radiograph import resized
 
 _SURVEY = 256  # cells along the longer side of the grid on which the lungs are found

@@ -25,7 +25,8 @@ from qseg_bench.imaging.radiograph import hull, resized
 
 _CELLS = 200  # across the lungs, which makes a cell about 1.2 mm in an adult
 _HEALTHY = 0.12  # the densest that healthy lung is taken to be, in case none is left
-BODY=0.6
+_LEAST_SPAN = 0.6  # of the body's, or the small lungs at the apex would be magnified
+
 
 class Signs(NamedTuple):
     """Densities run from 0 to 1 for soft tissue, and lengths are shares of the lungs' span."""
@@ -86,10 +87,10 @@ def opacities(image: np.ndarray, spacing: tuple[float, ...], signs: Signs) -> np
     if chest is None:
         return lesions.reshape(image.shape)
 
-    outline = chest.aerated.any(axis=0)
+    outline = chest.aerated.max(axis=0)
     span = np.sqrt(outline[bounding_box(outline)].size)
-    body = chest.body.any(axis=0)
-    span = max(span, BODY*np.sqrt(body[bounding_box(body)].size))
+    body = chest.body.max(axis=0)
+    span = max(span, _LEAST_SPAN * np.sqrt(body[bounding_box(body)].size))
     box = bounding_box(outline, round(0.05 * span))
     grid = tuple(max(round(side * _CELLS / span), 1) for side in outline[box].shape)
     zooms = np.divide(volume.shape[1:], outline.shape)

@@ -48,7 +48,9 @@ def _at(image: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 def _spine(grey: np.ndarray) -> np.ndarray:
     """Its column in each row: the bright line about which the upper chest is most symmetric."""
     smooth, rows = ndimage.gaussian_filter(grey, 2.5), np.arange(16, 80, 2)
-    centre, tilt = (a.reshape(-1, 1) for a in np.meshgrid(range(44, 85), np.linspace(-1, 1, 21) / 4))
+    centre, tilt = (
+        a.reshape(-1, 1) for a in np.meshgrid(range(44, 85), np.linspace(-1, 1, 21) / 4)
+    )
     lines = centre + tilt * (np.arange(_SIDE) - rows.mean())
 
     def beside(offset: int) -> np.ndarray:
