@@ -3,8 +3,9 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +17,19 @@ class Ratio(NamedTuple):
     theirs: float
     target: float
 
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
+
+    @property
+    def margin(self) -> float:
+        """Under 1 if the target is missed."""
+        return self.ratio / self.target
+
     def __str__(self) -> str:
-        ratio = self.theirs / self.ours
-        verdict = "met" if ratio >= self.target else "MISSED"
-        times = f"{_duration(self.ours)} | {self.peer} {_duration(self.theirs)}"
-        return f"| {self.work} | {times} | {ratio:.1f}x | {self.target:g}x {verdict} |"
+        verdict = "" if self.margin >= 1 else " **missed**"
+        times = f"{_duration(self.ours)} | {self.peer} | {_duration(self.theirs)}"
+        return f"| {self.work} | {times} | {self.ratio:,.1f}x | {self.target:g}x{verdict} |"
 
 
 class Limit(NamedTuple):
@@ -29,13 +38,35 @@ class Limit(NamedTuple):
     limit: float
     unit: str
 
+    @property
+    def margin(self) -> float:
+        return self.limit / self.measured if self.measured else float("inf")
+
     def __str__(self) -> str:
-        verdict = "met" if self.measured <= self.limit else "MISSED"
-        limit = f"under {self.limit:g} {self.unit} {verdict}"
-        return f"| {self.work} | {self.measured:.3g} {self.unit} | | | {limit} |"
+        verdict = "" if self.margin >= 1 else " **missed**"
+        measured = f"{self.measured:,.0f}" if self.measured >= 100 else f"{self.measured:.3g}"
+        return f"| {self.work} | {measured} {self.unit} | {self.limit:g} {self.unit}{verdict} |"
+
+
+class Timing(NamedTuple):
+    config: str
+    cold: float
+    warm: float
+    python: float
+
+    def __str__(self) -> str:
+        return f"| `{self.config}` | {' | '.join(map(_duration, self[1:]))} |"
+
+
+def worst(work: str, ratios: Iterable[Ratio]) -> Ratio:
+    """One row for a piece of work on several inputs, which the ratios are named after."""
+    least, *_, most = sorted([*ratios] * 2, key=lambda each: each.margin)
+    return least._replace(work=f"{work}: {least.work} (at best {most.ratio:,.1f}x)")
 
 
 def _duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.3g} µs"
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
@@ -70,13 +101,23 @@ def real_data(name: str) -> Path | None:
     return None
 
 
-def qseg_process(arguments: Sequence[object], **environment: str) -> tuple[float, float]:
-    """The seconds that a `qseg` command takes, and the peak MB of its largest process."""
-    command = [sys.executable, "-m", "qseg_bench", *map(str, arguments)]
+def process(arguments: Sequence[object], **environment: str) -> tuple[float, float]:
+    """The seconds that a Python process takes, and the peak MB of it or its largest child."""
+    command = [sys.executable, *map(str, arguments)]
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise subprocess.CalledProcessError(status, command)
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return time.perf_counter() - started, megabytes
+
+
+def qseg_process(arguments: Sequence[object], **environment: str) -> tuple[float, float]:
+    return process(["-m", "qseg_bench", *arguments], **environment)
+
+
+def fresh_run(*arguments: object, **environment: str) -> tuple[float, float]:
+    """`qseg run` into an empty folder."""
+    with tempfile.TemporaryDirectory() as out:
+        return qseg_process(["run", *arguments, "--out", out], **environment)

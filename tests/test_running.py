@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -183,7 +184,5 @@ def test_ffqoak_on_real_slices(real_data, folder, dataset, cases):
 
 
 def test_help_imports_nothing_heavy():
-    import subprocess
-
     code = "import sys, qseg_bench.cli.main; print({'numpy', 'pydantic'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

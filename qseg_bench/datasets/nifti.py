@@ -133,7 +133,8 @@ def _stored_slices(path: Path, grid: NiftiGrid) -> Iterator[np.ndarray]:
 def narrowest(values: np.ndarray) -> np.dtype:
     if values.dtype.kind in "iu" and values.itemsize <= 2:
         return values.dtype.newbyteorder("=")
-    whole = values.min() >= -(2**15) and values.max() < 2**15 and not (values % 1).any()
+    fits = values.min() >= -(2**15) and values.max() < 2**15
+    whole = fits and np.array_equal(values, values.astype(np.int16))
     return np.dtype(np.int16 if whole else np.float32)
 
 

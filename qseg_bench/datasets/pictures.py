@@ -16,6 +16,7 @@ from qseg_bench.errors import DataError
 
 SIGNATURE = "written by qseg"
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
+_COLOUR_MODES = ("RGB", "RGBA", "RGBX", "LA")
 _MOST_LABELS = 32  # more distinct values than this are blur at a mask's edge
 
 
@@ -63,15 +64,15 @@ def _pages(picture: Image.Image, path: Path) -> list[Image.Image]:
 
 def _stack(pages: list[np.ndarray], path: Path) -> np.ndarray:
     pixels = pages[0] if len(pages) == 1 else np.stack(pages)
-    if not np.isfinite(pixels).all():
+    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
         raise DataError(f"{path}: has NaN or infinite pixels")
-    return pixels.astype(pixels.dtype.newbyteorder("="))
+    return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
 
 
 def _low_bytes(path: Path) -> list[Image.Image] | None:
     """Of 16-bit colour, Pillow keeps each value's high byte. Told the other order, the low one."""
     with _opened(path) as picture:
-        if picture.format not in ("PNG", "TIFF") or picture.mode in _DEEP_MODES:
+        if picture.format not in ("PNG", "TIFF"):
             return None
         tiles: list[Any] = picture.tile
         layout = tiles[0].args if picture.format == "PNG" else tiles[0].args[0]
@@ -88,14 +89,14 @@ def _low_bytes(path: Path) -> list[Image.Image] | None:
 
 
 def _grey(page: Image.Image) -> np.ndarray:
-    return np.array(page if page.mode in _DEEP_MODES else page.convert("L"))
+    return np.array(page if page.mode in (*_DEEP_MODES, "L") else page.convert("L"))
 
 
 def read_picture(path: Path) -> np.ndarray:
     """Grey levels at the file's own depth."""
     with _opened(path) as picture:
         pages = _pages(picture, path)
-        if low := _low_bytes(path):
+        if picture.mode in _COLOUR_MODES and (low := _low_bytes(path)):
             colours = np.array(pages[0])[..., :3] * 256.0 + np.array(low[0])[..., :3]
             return np.rint(colours @ [0.299, 0.587, 0.114]).astype(np.uint16)
         return _stack([_grey(page) for page in pages], path)
@@ -115,7 +116,7 @@ def read_picture_labels(path: Path) -> np.ndarray:
     """Whole-number labels, 0 for background."""
     with _opened(path) as picture:
         values = _stack([_label_values(page) for page in _pages(picture, path)], path)
-        if not values.any() and (low := _low_bytes(path)):
+        if picture.mode in _COLOUR_MODES and not values.any() and (low := _low_bytes(path)):
             values = _label_values(low[0])
         if picture.format == "JPEG" or np.unique(values).size > _MOST_LABELS:
             return (values > values.max() / 2).view(np.uint8)

@@ -65,8 +65,8 @@ def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
 
 def _changed(node: Any, path: list[str], value: Any) -> Any:
     """`node` with `value` at `path`. A list's steps are reached by name or by position."""
-    if not path:
-        return value
+    if not path:  # a grid of one value keeps its column, which tables and claims may name
+        return [value] if isinstance(node, list) and isinstance(value, int | float | str) else value
     key, rest = path[0], path[1:]
     if isinstance(node, list):
         names = [written_name(step) for step in node]

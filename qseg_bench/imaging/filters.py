@@ -3,23 +3,24 @@
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
-from qseg_bench.imaging.histogram import Histogram, encode, look_up
+from qseg_bench.imaging.histogram import Histogram
+
+
+@kernel
+def _scale(values: np.ndarray, low: float, factor: float) -> np.ndarray:
+    scaled = np.empty(values.size, np.uint8)
+    for i in range(values.size):
+        # Through float32, a half is a half at any bit depth, and so rounds the same way.
+        level = np.rint(np.float32((values[i] - low) * factor))
+        level = level if level > 0 else np.float32(0)
+        scaled[i] = np.int32(level if level < 255 else np.float32(255))
+    return scaled
 
 
 def to_bytes(image: np.ndarray, low: float, high: float) -> np.ndarray:
     """Map [low, high] linearly to 0-255, clipping what lies outside."""
-
-    def scale(values: np.ndarray) -> np.ndarray:
-        share = (values.astype(np.float64) - low) / ((high - low) or 1)
-        return np.rint(255 * share.clip(0, 1)).astype(np.uint8)
-
-    if image.dtype.kind in "iu" and image.itemsize <= 2:
-        codes, levels = encode(image)
-        return look_up(scale(levels), codes)
-    scaled = np.empty(image.shape, np.uint8)
-    for index in np.ndindex(image.shape[:-2]):  # a slice at a time, to spare memory
-        scaled[index] = scale(image[index])
-    return scaled
+    factor = 255 / (float(high) - float(low) or 1)
+    return _scale(image.ravel(), float(low), factor).reshape(image.shape)
 
 
 @helper

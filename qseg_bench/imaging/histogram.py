@@ -1,6 +1,7 @@
 """An image as its distinct grey levels and their counts, with the way back to the pixels."""
 
 from collections.abc import Callable, Hashable
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,14 +37,52 @@ def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return _look_up(table, codes.ravel()).reshape(codes.shape)
 
 
+@kernel
+def _sort_keys(bits: np.ndarray) -> np.ndarray:
+    """Each float32's bits, turned so that they sort as it does, above its position."""
+    keys = np.empty(bits.size, np.int64)
+    for i in range(bits.size):
+        size = np.int64(bits[i] & 0x7FFFFFFF)
+        keys[i] = ((-size if bits[i] < 0 else size) << 32) | i
+    return keys
+
+
+@kernel
+def _number(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    codes, levels, count = np.empty(keys.size, np.uint32), np.empty(keys.size), 0
+    for i in range(keys.size):
+        position = keys[i] & 0xFFFFFFFF
+        if i == 0 or keys[i] >> 32 != keys[i - 1] >> 32:
+            levels[count] = values[position]
+            count += 1
+        codes[position] = count - 1
+    return codes, levels[:count].copy()
+
+
+@cache
+def _every_level(kind: np.dtype) -> np.ndarray:
+    return np.arange(256**kind.itemsize).astype(f"u{kind.itemsize}").view(kind).astype(np.float64)
+
+
 def encode(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Unsigned codes and the level of each code, so that `levels[codes]` is the image."""
     if image.dtype.kind in "iu" and image.itemsize <= 2:
-        unsigned = f"u{image.itemsize}"
-        levels = np.arange(256**image.itemsize).astype(unsigned).view(image.dtype)
-        return image.view(unsigned), levels.astype(np.float64)
-    levels, codes = np.unique(image, return_inverse=True)
-    return codes.astype(np.uint32).reshape(image.shape), levels.astype(np.float64)
+        return image.view(f"u{image.itemsize}"), _every_level(image.dtype)
+    if image.dtype == np.float32:  # sorting keys is several times faster than an argsort
+        keys = _sort_keys(image.ravel().view(np.int32))
+        keys.sort()
+        codes, levels = _number(keys, image.ravel())
+    else:
+        levels, codes = np.unique(image, return_inverse=True)
+    return codes.astype(np.uint32, copy=False).reshape(image.shape), levels.astype(np.float64)
+
+
+def quantile(image: np.ndarray, share: float, region: np.ndarray | None = None) -> float:
+    """As `Histogram.quantile`, but without sorting an image of floats."""
+    if image.dtype.kind != "f":
+        return Histogram.of(image, region).quantile(share)
+    pixels = image if region is None else image[region]
+    return float(np.quantile(pixels, share, method="inverted_cdf"))
 
 
 class Histogram:
@@ -59,8 +98,10 @@ class Histogram:
         self.region = region
         self._code_count = levels.size
         counts = self._count_codes(region)
-        self._used = np.flatnonzero(counts)
-        self.values, self._bins = np.unique(levels[self._used], return_inverse=True)
+        self._used = np.flatnonzero(counts > 0)
+        self.values, self._bins = levels[self._used], np.arange(self._used.size)
+        if (self.values[1:] <= self.values[:-1]).any():
+            self.values, self._bins = np.unique(self.values, return_inverse=True)
         self.weights = self._per_bin(counts)
         self.pixels = float(self.weights.sum())
         self._memory: dict[Hashable, Any] = {}

@@ -1,0 +1,187 @@
+"""Each step beside the fastest library call for its job, on images of nine sizes and types."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import ckwrap
+import cv2
+import numpy as np
+import SimpleITK as sitk
+from scipy import ndimage, signal
+from skimage import exposure, feature, util
+from sklearn.cluster import KMeans
+
+from benchmarks.agreement import Pair, compared
+from benchmarks.harness import Ratio
+from benchmarks.inputs import SIDES, chest, images, in_kind, volume
+from qseg_bench.imaging import morphology
+from qseg_bench.imaging.marching import arrival_times
+from qseg_bench.imaging.scan import Mask, Scan
+from qseg_bench.imaging.texture import texture_matrices
+from qseg_bench.steps import brain, cluster, enhance, radiograph
+from qseg_bench.steps.contour import fill
+
+
+def scan_of(image: np.ndarray) -> Scan:
+    """A new one for each call, so that no histogram is carried over."""
+    return Scan(image, (1.0,) * image.ndim)
+
+
+def window(image: np.ndarray) -> Pair:
+    def theirs() -> np.ndarray:
+        flat = image.reshape(-1, image.shape[-1])
+        return cv2.normalize(flat, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U).reshape(image.shape)
+
+    return lambda: enhance.window(scan_of(image)).image, "OpenCV", theirs, 0.01
+
+
+def stretch(image: np.ndarray) -> Pair:
+    def theirs() -> np.ndarray:
+        ends = (min(image.min(), 0), np.quantile(image, 0.999))
+        return exposure.rescale_intensity(image, ends, np.uint8)
+
+    return lambda: brain.stretch(scan_of(image)).image, "NumPy and scikit-image", theirs, 1
+
+
+def wiener(image: np.ndarray) -> Pair:
+    theirs = partial(signal.wiener, image.astype(float), 3)
+    return lambda: enhance.wiener(scan_of(image)).image, "SciPy", theirs, 0.3
+
+
+def equalize(image: np.ndarray) -> Pair:
+    def ours() -> np.ndarray:
+        return enhance.equalize(scan_of(image)).image
+
+    if image.dtype == np.uint8:
+        return ours, "OpenCV", partial(cv2.equalizeHist, image), 1
+    return ours, "scikit-image", lambda: 255 * exposure.equalize_hist(image), 3
+
+
+def noise(image: np.ndarray) -> Pair:
+    def theirs() -> float:
+        return 255 * util.random_noise(image, rng=0, var=0.05**2)[:64].std()
+
+    return lambda: enhance.noise(scan_of(image), 0).image[:64].std(), "scikit-image", theirs, 1
+
+
+def laplacian(image: np.ndarray) -> Pair:
+    weights = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
+
+    def theirs() -> np.ndarray:
+        sharp = cv2.filter2D(image, -1, weights, borderType=cv2.BORDER_REPLICATE)
+        return sharp.clip(image.min(), image.max(), out=sharp)
+
+    return lambda: radiograph.laplacian(scan_of(image)).image, "OpenCV", theirs, 0.01
+
+
+def resize(image: np.ndarray) -> Pair:
+    theirs = partial(cv2.resize, image, (100, 100), interpolation=cv2.INTER_AREA)
+    near = 0.01 * float(np.ptp(image))
+    return lambda: radiograph.resize(scan_of(image), pixels=100).image, "OpenCV", theirs, near
+
+
+def _reduced(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values, weights = np.unique(image, return_counts=True)
+    return values.astype(float), weights.astype(float)
+
+
+def exact_kmeans(clusters: int, image: np.ndarray) -> Pair:
+    """Both get the histogram."""
+    (values, weights), histogram = _reduced(image), scan_of(image).histogram
+
+    def theirs() -> np.ndarray:
+        return ckwrap.ckmeans(values, clusters, weights).centers
+
+    return (
+        lambda: cluster.exact_kmeans(histogram, clusters=clusters).centres,
+        "ckwrap",
+        theirs,
+        1e-6,
+    )
+
+
+def kmeans(clusters: int, image: np.ndarray) -> Pair:
+    """Both get the histogram. Their starts differ, so either may end in the better minimum."""
+    (values, weights), histogram = _reduced(image), scan_of(image).histogram
+    seeds, model = iter(range(10**9)), KMeans(clusters, init="random", n_init=1, tol=0)
+
+    def ours() -> float:
+        return np.log10(cluster.kmeans(histogram, next(seeds), clusters=clusters).squared_error)
+
+    def theirs() -> float:
+        return np.log10(model.fit(values[:, None], sample_weight=weights).inertia_)
+
+    return ours, "scikit-learn", theirs, 1
+
+
+def holes(mask: np.ndarray) -> Pair:
+    def theirs() -> np.ndarray:
+        outside = mask.astype(np.uint8)
+        cv2.floodFill(outside, None, (0, 0), 2)
+        return outside != 2
+
+    return lambda: fill(Mask(mask)).pixels, "OpenCV", theirs, 0
+
+
+def closing(mask: np.ndarray) -> Pair:
+    radius = min(len(mask) // 20, 40)
+    disk = (np.hypot(*np.ogrid[-radius : radius + 1, -radius : radius + 1]) <= radius).view("u1")
+    theirs = partial(cv2.morphologyEx, mask.view(np.uint8), cv2.MORPH_CLOSE, disk)
+    return partial(morphology.closing, mask, radius), "OpenCV", theirs, 0
+
+
+def components(mask: np.ndarray) -> Pair:
+    def theirs() -> np.ndarray:
+        _, labels, facts, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
+        return labels == 1 + facts[1:, cv2.CC_STAT_AREA].argmax()
+
+    return partial(morphology.largest_components, mask), "OpenCV", theirs, 0
+
+
+def marching(mask: np.ndarray) -> Pair:
+    start, speed = ndimage.binary_erosion(mask, iterations=2), np.ones(mask.shape, np.float32)
+    times = sitk.GetImageFromArray(speed)
+    points = np.argwhere(start & ~ndimage.binary_erosion(start))[:, ::-1].tolist()
+
+    def theirs() -> np.ndarray:
+        return start | (sitk.GetArrayFromImage(sitk.FastMarching(times, points, 1, 6)) <= 6)
+
+    return lambda: np.isfinite(arrival_times(start, speed, (1, 1), 6)), "SimpleITK", theirs, 0.01
+
+
+def texture(image: np.ndarray) -> Pair:
+    """Ours also counts the runs."""
+    region, angles = np.ones(image.shape, bool), np.pi * np.arange(4) / 4
+
+    def theirs() -> np.ndarray:
+        return feature.graycomatrix(image // 16, [1], angles, 16, symmetric=True).sum(axis=(2, 3))
+
+    return lambda: texture_matrices(image, region, 16)[0], "scikit-image", theirs, 0
+
+
+def masks() -> Iterator[tuple[str, np.ndarray]]:
+    for side in SIDES:
+        _, lungs, infection = chest(side)
+        yield f"{side}x{side}", lungs & ~infection
+
+
+def measure() -> Iterator[Ratio]:
+    cv2.setNumThreads(1)
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    for step in (window, stretch):
+        yield compared(f"`{step.__name__}`", step, [*images(), ("512x512x300", volume()[0])])
+    for step in (wiener, equalize, laplacian, resize):
+        yield compared(f"`{step.__name__}`", step, images())
+    yield compared("`noise`", noise, images(("8-bit",)))
+    yield compared("Texture counts of `lesion_features`", texture, images(("8-bit",)))
+    problems = [
+        (f"{clusters} clusters, {kind}", (clusters, in_kind(chest(512)[0], kind)))
+        for clusters in (2, 3, 16)
+        for kind in ("8-bit", "16-bit", "float")
+    ]
+    for step in (kmeans, exact_kmeans):
+        yield compared(f"`{step.__name__}`", lambda given, step=step: step(*given), problems)
+    yield compared("`fill`", holes, masks())
+    yield compared("Closing, as in `lung_field` and `strip_skull`", closing, masks())
+    yield compared("Largest component, as in `two_lungs`", components, masks())
+    yield compared("`fast_march`", marching, masks())
