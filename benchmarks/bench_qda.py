@@ -1,8 +1,6 @@
 """The brain tumour pipeline against MedPy, SimpleITK, scikit-learn and surface-distance."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -12,7 +10,8 @@ from medpy.filter.smoothing import anisotropic_diffusion
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Limit, Ratio, qseg_process, race, real_data
+from benchmarks.harness import Limit, Ratio, fresh_run, race, real_data
+from benchmarks.peers.brain import Head, itk_level_set
 from qseg_bench import registry
 from qseg_bench.datasets.brats2019 import brats2019
 from qseg_bench.datasets.cases import Case
@@ -48,64 +47,12 @@ def our_chain(case: Case) -> tuple[Guide, Mask, Mask, list[float]]:
     return guide, seeds, mask, [*scores, hd95(mask, truth, scan)]
 
 
-def itk(array: np.ndarray) -> sitk.Image:
-    return sitk.GetImageFromArray(array.astype(np.uint8 if array.dtype == bool else np.float32))
-
-
-def itk_level_set(start: np.ndarray, g: np.ndarray, iterations: int) -> np.ndarray:
-    """ITK's shape detection solves the same equation, also on a sparse field."""
-    phi = sitk.ShapeDetectionLevelSet(itk(0.5 - start), itk(g), 0, 2.2, 1.0, iterations)
-    return sitk.GetArrayFromImage(phi) < 0
-
-
-def itk_seeds(rough: np.ndarray, image: np.ndarray, median: float) -> np.ndarray:
-    cores = sitk.BinaryErode(itk(rough), [3] * 3) & itk(image > 1.25 * median)
-    labels = sitk.GetArrayFromImage(sitk.ConnectedComponent(cores))
-    inside = labels > 0
-    sizes = np.bincount(labels[inside]).clip(1)
-    contrast = (np.bincount(labels[inside], image[inside]) / sizes - median).clip(0)
-    weight = sizes * contrast**2
-    seeds = ((contrast >= 0.8 * contrast[weight.argmax()]) & (weight >= weight.max() / 50))[labels]
-    return seeds & (image >= np.quantile(image[seeds], 0.25))
-
-
-def itk_hd95(one: np.ndarray, other: np.ndarray) -> float:
-    box = bounding_box(one | other, margin=1)
-    rims = [sitk.BinaryContour(itk(mask[box])) for mask in (one, other)]
-    maps = [sitk.SignedMaurerDistanceMap(rim, squaredDistance=False) for rim in rims]
-    return max(
-        np.percentile(np.abs(sitk.GetArrayFromImage(to))[sitk.GetArrayFromImage(rim) > 0], 95)
-        for rim, to in zip(rims, maps[::-1], strict=True)
-    )
-
-
-def peer_chain(case: Case, iterations: int) -> tuple[float, float]:
+def peer_chain(case: Case, iterations: int) -> float:
     """Also cut to the brain's box, and spared the optimizer and the test for a skull."""
     image, truth = (np.asarray(nibabel.load(path).dataobj).T for path in case.files)
-    box = bounding_box(image != 0, margin=1)
-    image, truth, region = image[box], truth[box] > 0, image[box] != 0
-    image = (255 * image.astype(np.float32) / np.quantile(image[region], 0.999)).clip(0, 255)
-    smooth = sitk.GradientAnisotropicDiffusion(itk(image), 0.0625, 1.5, 1, 10)
-    image = sitk.GetArrayFromImage(smooth)
-    levels = image[region].clip(0, 255).round().astype(np.uint8)
-    equalized = (255 * np.cumsum(np.bincount(levels)) / levels.size).round()[levels]
-    model = KMeans(4, n_init=1, random_state=0).fit(equalized[:, None])
-    rough = region.copy()
-    rough[region] = model.labels_ == model.cluster_centers_.argmax()
-    median = float(np.median(levels))
-    seeds = itk_seeds(rough, image, median)
-
-    def differences(seed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        difference = np.abs(image - image[seed].mean())
-        return difference, difference > (image[seed].mean() - median) / 2
-
-    points = np.argwhere(seeds)[:, ::-1].tolist()
-    times = sitk.FastMarching(itk(1e-6 + (region & ~differences(seeds)[1])), points, 1, 6)
-    start = sitk.GetArrayFromImage(times) <= 6
-    gradient = sitk.GetArrayFromImage(sitk.GradientMagnitude(smooth))
-    g = region / (1 + 2 * (gradient + np.multiply(*differences(start))))
-    mask = sitk.GetArrayFromImage(sitk.BinaryFillhole(itk(itk_level_set(start, g, iterations)))) > 0
-    return dice(Mask(mask), truth), itk_hd95(mask, truth)
+    head = Head(image, image != 0, truth > 0, 1.0)
+    model = KMeans(4, n_init=1, random_state=0).fit(head.equalized[:, None])
+    return head.scores(model.cluster_centers_.ravel(), iterations)[0]
 
 
 def _whole(cases: list[Case]) -> Iterator[Ratio | Limit]:
@@ -116,7 +63,7 @@ def _whole(cases: list[Case]) -> Iterator[Ratio | Limit]:
         "A BraTS volume, from file to scores",
         lambda: [our_chain(case) for case in cases],
         "nibabel, scikit-learn and SimpleITK",
-        lambda: peer_dice.extend(each[0] for each in map(peer_chain, cases, iterations)),
+        lambda: peer_dice.extend(map(peer_chain, cases, iterations)),
         10,
         rounds=2,
     )
@@ -170,9 +117,6 @@ def measure() -> Iterator[Ratio | Limit]:
         yield from _whole(cases[::4])
         yield from _parts(cases[-1])
     for count in (2, 8):
-        with tempfile.TemporaryDirectory() as scratch:
-            options = ["--repeats", 1, "--jobs", 1, "--limit", count, "--no-report"]
-            _, megabytes = qseg_process(
-                ["run", "qda_brats", *options, "--out", Path(scratch, "run")]
-            )
+        options = ["--repeats", 1, "--jobs", 1, "--limit", count, "--no-report"]
+        _, megabytes = fresh_run("qda_brats", *options)
         yield Limit(f"Memory of qda_brats, all methods, {count} cases", megabytes, 800, "MB")

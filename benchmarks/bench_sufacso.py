@@ -1,19 +1,17 @@
 """Superpixels beside scikit-image, FCM beside scikit-fuzzy, and the optimizers beside NiaPy."""
 
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
-import niapy.algorithms.basic as niapy_algorithms
-import niapy.problems
-import niapy.task
 import numpy as np
 import skfuzzy
 from scipy import ndimage
-from skimage import filters, morphology, segmentation
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.harness import Limit, Ratio, race, real_data, seconds
+from benchmarks.harness import Limit, Ratio, race, real_data, seconds, worst
+from benchmarks.peers import swarms
+from benchmarks.peers.chest import NAMESAKES, superpixels
 from qseg_bench import registry
 from qseg_bench.clustering.fuzzy import fuzzy_cmeans
 from qseg_bench.clustering.kmeans import centres_problem
@@ -31,32 +29,11 @@ from qseg_bench.steps.fuzzy import type2_fcm
 from qseg_bench.steps.superpixels import watershed_superpixels
 
 CLUSTERS, BUDGET, ITERATIONS = 3, 5020, 30
-NAMESAKES = {
-    "ga": "GeneticAlgorithm",
-    "pso": "ParticleSwarmAlgorithm",
-    "improved_bat": "BatAlgorithm",
-    "cuckoo": "CuckooSearch",
-    "acso": "ParticleSwarmAlgorithm",  # no library has ACSO
-}
-
-
-def _scikit_image_superpixels(image: np.ndarray) -> np.ndarray:
-    gradient = filters.sobel(filters.gaussian(image, 1), mode="nearest").astype(np.float32)
-    gradient /= gradient.max()
-    relief = np.zeros_like(gradient)
-    for radius in range(3, 53):
-        disk = morphology.disk(radius)
-        opened = morphology.reconstruction(morphology.erosion(gradient, disk), gradient)
-        closed = morphology.reconstruction(morphology.dilation(opened, disk), opened, "erosion")
-        before, relief = relief, np.maximum(relief, closed)
-        if radius > 3 and np.mean(relief - before) < 1e-4:
-            break
-    return segmentation.watershed(relief, connectivity=2)
 
 
 def _superpixels(scan: Scan) -> Ratio:
     def theirs() -> np.ndarray:
-        labels = _scikit_image_superpixels(scan.image)
+        labels = superpixels(scan.image)
         ndimage.mean(scan.image, labels, np.arange(1, labels.max() + 1))
         return labels
 
@@ -98,38 +75,19 @@ def _compiled_cost(values: np.ndarray, weights: np.ndarray, x: np.ndarray) -> fl
     return type2_error(cost, x, None)
 
 
-def _numpy_cost(values: np.ndarray, weights: np.ndarray, x: np.ndarray) -> float:
-    distances = (values - x[:, None]) ** 2 + 1e-30
-    closeness = 1 / distances
-    shares = np.maximum(1.5 * closeness / closeness.sum(0) - 0.5, 1e-30 * closeness)
-    return ((shares / shares.sum(0)) ** 2 * distances).sum(0) @ weights
-
-
-class _PeerProblem(niapy.problems.Problem):
-    def __init__(self, histogram: Histogram, cost: Callable[..., float]) -> None:
-        super().__init__(CLUSTERS, histogram.values[0], histogram.values[-1])
-        self.cost = partial(cost, histogram.values, histogram.weights)
-
-    def _evaluate(self, x: np.ndarray) -> float:
-        return self.cost(x)
-
-
-def _peer_search(name: str, problem: _PeerProblem) -> float:
-    algorithm = getattr(niapy_algorithms, name)(population_size=20, seed=0)
-    return algorithm.run(niapy.task.Task(problem, max_evals=BUDGET))[1]
-
-
 def _optimizers(histogram: Histogram) -> Iterator[Ratio]:
     cost, centres = type2_fuzzy_error(histogram, CLUSTERS), np.array([30.0, 120.0, 210.0])
-    for form, peer_cost in (("NumPy", _numpy_cost), ("our compiled", _compiled_cost)):
-        problem = _PeerProblem(histogram, peer_cost)
-        np.testing.assert_allclose(problem.evaluate(centres), cost.value(centres))
+    for form, peer_cost in (("NumPy", swarms.type2_error), ("our compiled", _compiled_cost)):
+        value = partial(peer_cost, histogram.values, histogram.weights)
+        np.testing.assert_allclose(value(centres), cost.value(centres))
+        ratios = []
         for name, peer in NAMESAKES.items():
-            theirs = partial(_peer_search, peer, problem)
-            assert min(_search(name, histogram, cost, seed) for seed in range(5)) < 1.05 * theirs()
-            work = f"{name}, {BUDGET:,} evaluations, {histogram.values.size} superpixels"
+            theirs = partial(swarms.search, peer, value, CLUSTERS, histogram.values, BUDGET)
+            best = min(_search(name, histogram, cost, seed) for seed in range(5))
+            assert best < 1.05 * theirs()[1]
             ours = partial(_search, name, histogram, cost)
-            yield race(work, ours, f"NiaPy {peer}, {form} cost", theirs, 20, rounds=3)
+            ratios.append(race(f"`{name}`", ours, f"NiaPy, {form} cost", theirs, 20, rounds=3))
+        yield worst(f"SUFACSO's five searches on {histogram.values.size} superpixels", ratios)
 
 
 def _whole_method(image: np.ndarray) -> None:

@@ -1,0 +1,66 @@
+"""NiaPy's searches, on costs that see only the histogram."""
+
+from collections.abc import Callable
+
+import numpy as np
+from niapy.algorithms import basic
+from niapy.problems import Problem
+from niapy.task import Task
+
+Cost = Callable[[np.ndarray], float]
+
+
+class _Bounded(Problem):
+    def __init__(self, cost: Cost, size: int, low: float, high: float) -> None:
+        super().__init__(size, low, high)
+        self.cost = cost
+
+    def _evaluate(self, x: np.ndarray) -> float:
+        return self.cost(x)
+
+
+def search(
+    algorithm: str, cost: Cost, size: int, values: np.ndarray, budget: int, seed: int = 0
+) -> tuple[np.ndarray, float]:
+    """The best point within the range of `values`, and its cost."""
+    problem = _Bounded(cost, size, values[0], values[-1])
+    return getattr(basic, algorithm)(population_size=20, seed=seed).run(
+        Task(problem, max_evals=budget)
+    )
+
+
+def histogram(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    counts = np.bincount(pixels.ravel())
+    return np.flatnonzero(counts).astype(float), counts[counts > 0].astype(float)
+
+
+def squared_error(values: np.ndarray, weights: np.ndarray, x: np.ndarray) -> float:
+    return ((values - x[:, None]) ** 2).min(axis=0) @ weights
+
+
+def type2_error(values: np.ndarray, weights: np.ndarray, x: np.ndarray) -> float:
+    distances = (values - x[:, None]) ** 2 + 1e-30
+    closeness = 1 / distances
+    shares = np.maximum(1.5 * closeness / closeness.sum(0) - 0.5, 1e-30 * closeness)
+    return ((shares / shares.sum(0)) ** 2 * distances).sum(0) @ weights
+
+
+def lloyd(values: np.ndarray, weights: np.ndarray, clusters: int, seed: int) -> np.ndarray:
+    rng = np.random.default_rng(seed)
+    centres, before = rng.choice(values, clusters, replace=False, p=weights / weights.sum()), None
+    while not np.array_equal(centres, before):
+        nearest, before = np.abs(values - centres[:, None]).argmin(axis=0), centres
+        mass = np.bincount(nearest, weights, clusters)
+        sums = np.bincount(nearest, weights * values, clusters)
+        centres = np.divide(sums, mass, out=centres.copy(), where=mass > 0)
+    return centres
+
+
+def equalized(pixels: np.ndarray) -> np.ndarray:
+    cdf = np.cumsum(np.bincount(pixels.ravel())) / pixels.size
+    return np.rint(255 * cdf).astype(np.uint8)[pixels]
+
+
+def windowed(image: np.ndarray) -> np.ndarray:
+    low, high = (-1250, 250) if image.min() < -500 else (float(image.min()), float(image.max()))
+    return np.rint(255 * ((image - low) / (high - low)).clip(0, 1)).astype(np.uint8)
