@@ -157,6 +157,13 @@ def largest_components(mask: np.ndarray, count: int = 1) -> np.ndarray:
     return parts.paint(np.isin(np.arange(len(parts)), largest))
 
 
+def strongest_components(mask: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
+    """The components that hold some weight, and at least `share` as much as the heaviest."""
+    parts = Components(mask)
+    sums = parts.sums(weights)
+    return parts.paint((sums > 0) & (sums >= share * sums.max(initial=0)))
+
+
 def clear_border(mask: np.ndarray, by_slice: bool = False) -> np.ndarray:
     """The mask without the components that touch the edge of the image."""
     parts = Components(mask, by_slice)

@@ -1,0 +1,102 @@
+"""The whole tumour on FLAIR: the brightest one-sided lump, and all that is bright around it.
+
+Lengths are in mm. Brightness is the excess over normal tissue: 0.5 is half as bright again.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from qseg_bench.imaging import morphology as shapes
+from qseg_bench.imaging.tissue import bias_field, local_mean, mirrored, resampled, spread
+
+_GRID = 2.0  # the search needs no finer voxels
+_RIND = 4.0  # the brain's surface holds partial volumes and remnants of the skull
+_NOISE = 0.7  # the blur before a threshold
+_BRIGHTEST = 6.0  # spreads; beyond this, a small hot spot would outweigh a tumour
+_FAINTEST = 0.1  # a seed with less excess is no tumour
+_ROUNDS = 2  # the second fits the bias field without the tumour that the first found
+
+
+class Rules(NamedTuple):
+    """See the step `flair_tumour`."""
+
+    level: float
+    blur: float
+    symmetry: float
+    satellite: float
+    neck: float
+    cleft: float
+    margin: float
+
+
+def _solid(mask: np.ndarray, cleft: float, spacing: Sequence[float]) -> np.ndarray:
+    """With the necrotic core, which is dark but ringed by tumour in at least one plane."""
+    margins = [(int(cleft / step) + 1,) * 2 for step in spacing]
+    closed = shapes.closing(np.pad(mask, margins), cleft, spacing)
+    mask = closed[tuple(slice(m, -m) for m, _ in margins)]
+    for _ in range(mask.ndim):
+        mask = shapes.fill_holes(np.ascontiguousarray(np.moveaxis(mask, 0, -1)), by_slice=True)
+    return mask
+
+
+def _evidence(
+    image: np.ndarray, inner: np.ndarray, spacing: Sequence[float], rules: Rules
+) -> np.ndarray:
+    """Regional brightness, less a part of that on the other side."""
+    excess = image / np.median(image[inner]) - 1
+    excess = excess.clip(0, max(_BRIGHTEST * spread(excess[inner]), _FAINTEST))
+    regional = local_mean(excess, inner, np.divide(rules.blur, spacing)) * inner
+    return np.maximum(regional - rules.symmetry * mirrored(regional, inner), 0)
+
+
+def _search(
+    image: np.ndarray, brain: np.ndarray, spacing: Sequence[float], rules: Rules
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The tumour, and the grey level that bounds it at each voxel."""
+    inner = shapes.erode(np.pad(brain, 1), _RIND, spacing)[(slice(1, -1),) * brain.ndim]
+    inner = inner & (image > 0)
+    if not inner.any():
+        return None
+    evidence = _evidence(image, inner, spacing, rules)
+    peak = ndimage.gaussian_filter(evidence, np.divide(rules.blur, spacing)).max()
+    tumour = seed = shapes.strongest_components(evidence > peak / 2, evidence, rules.satellite)
+    for _ in range(_ROUNDS):
+        normal = inner & ~shapes.dilate(tumour, rules.margin, spacing)
+        if not (normal.any() and tumour.any()):
+            return None
+        field = bias_field(image, normal)
+        excess = local_mean(image / field - 1, brain, np.divide(_NOISE, spacing))
+        if (contrast := float(np.median(excess[seed]))) < _FAINTEST:
+            return None
+        bright = brain & (excess > rules.level * contrast)
+        # Cortex is bright too, but thin.
+        bulk = shapes.opening(bright, rules.neck, spacing)
+        bulk = shapes.strongest_components(bulk, evidence * seed, rules.satellite)
+        tumour = _solid(shapes.dilate(bulk, _GRID, spacing) & bright, rules.cleft, spacing) & brain
+    return tumour, field * (1 + rules.level * contrast)
+
+
+def whole_tumour(
+    image: np.ndarray, brain: np.ndarray, spacing: Sequence[float], rules: Rules
+) -> np.ndarray:
+    """The mask of a FLAIR volume or axial slice. It is empty if nothing stands out."""
+    box, shape = shapes.bounding_box(brain), image.shape
+    image, brain = image[box].astype(np.float32), brain[box]
+    extent = np.multiply(image.shape, spacing)
+    grid = np.clip(np.rint(extent / _GRID), 1, image.shape).astype(int).tolist()
+    # Rounded, so that the same balls serve every head.
+    steps = np.maximum(spacing, _GRID).tolist()
+    share = resampled(brain, grid)
+    found = _search(resampled(image * brain, grid) / share.clip(0.01), share > 0.5, steps, rules)
+    if found is None:
+        return np.zeros(shape, bool)
+
+    # The border is drawn again at full resolution, within one coarse voxel.
+    rough, limit = (resampled(each, image.shape) for each in found)
+    tumour = rough > 0.5
+    bright = ndimage.gaussian_filter(image, np.divide(_NOISE, spacing)) > limit
+    tumour = shapes.erode(tumour, _GRID, spacing) | shapes.dilate(tumour, _GRID, spacing) & bright
+    return shapes.embed(_solid(tumour, _GRID, spacing) & brain, box, shape)

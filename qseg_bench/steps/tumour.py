@@ -1,0 +1,67 @@
+"""Steps that find a brain tumour without labels or trained weights."""
+
+from typing import Annotated
+
+from annotated_types import Interval
+
+from qseg_bench.errors import DataError
+from qseg_bench.imaging import enhancement, hyperintensity
+from qseg_bench.imaging.scan import Mask, Scan
+from qseg_bench.settings import Share
+from qseg_bench.steps.brain import strip_skull
+
+__all__ = ["flair_tumour", "t1_tumour"]
+
+Length = Annotated[float, Interval(ge=0, le=30)]
+Scale = Annotated[float, Interval(ge=1, le=100)]
+Factor = Annotated[float, Interval(ge=0, le=20)]
+
+
+def flair_tumour(
+    scan: Scan,
+    *,
+    level: Share = 0.33,
+    blur: Length = 4.0,
+    symmetry: Share = 0.5,
+    satellite: Share = 0.3,
+    neck: Length = 3.0,
+    cleft: Length = 4.0,
+    margin: Length = 10.0,
+) -> Mask:
+    """The whole tumour on FLAIR, in the scan's region or in the brain that `strip_skull` finds.
+
+    The seed is the brightest lump at the scale `blur`, less `symmetry` times its mirror image, with
+    any lump `satellite` times as strong. The border lies `level` of the way from normal tissue,
+    which starts `margin` away, to the seed. Strands of a radius under `neck` are cut, and gaps of
+    one under `cleft` are closed. Lengths are in mm.
+    """
+    brain = strip_skull(scan).region if scan.region is None else scan.region
+    assert brain is not None
+    rules = hyperintensity.Rules(level, blur, symmetry, satellite, neck, cleft, margin)
+    return Mask(hyperintensity.whole_tumour(scan.image, brain, scan.spacing, rules))
+
+
+def t1_tumour(
+    scan: Scan,
+    *,
+    edge: Factor = 3.0,
+    size: Factor = 1.5,
+    largest: Scale = 25.0,
+    reach: Scale = 8.0,
+    texture: Factor = 2.5,
+    central: Factor = 1.5,
+    dark: Factor = 3.0,
+    fluid: Share = 0.5,
+    agreement: Share = 0.4,
+) -> Mask:
+    """The tumour on one contrast-enhanced T1 slice with its skull, in any plane.
+
+    Outlines are scored by their edge and their radius, up to `largest` mm, to the powers `edge` and
+    `size`. The score fades over `reach` mm outside the brain, which has up to `texture` times its
+    usual gradient. It is multiplied by `central` near the sella, and by `dark` for a mass between
+    `fluid` and the brain's grey level. A pixel needs `agreement` of the best outlines' votes.
+    """
+    if scan.image.ndim != 2:
+        raise DataError("t1_tumour takes one slice, not a volume: save the slice with the tumour")
+    rules = enhancement.Rules(edge, size, largest, reach, texture, central, dark, fluid, agreement)
+    return Mask(enhancement.tumour_on_slice(scan.image, scan.spacing, rules))
