@@ -102,6 +102,16 @@ def test_lists_make_a_grid_and_shared_settings_fill_in():
     assert sorted(points) == [(3, 0.5, 50), (3, 0.7, 50), (5, 0.5, 50), (5, 0.7, 50)]
 
 
+def test_pasted_spaces_and_blank_keys_change_nothing():
+    pasted = GOOD.replace(" ", "\N{NO-BREAK SPACE}") + "description:\nshared:\ntables:\n"
+    assert plan_of(pasted).config == plan_of(GOOD).config
+
+
+def test_one_value_set_on_a_grid_keeps_its_column():
+    plan = make_plan(Options(config="sufacso_ct", phantom=True, set={"shared.clusters": 4}))
+    assert {variant.point["clusters"] for variant in plan.variants} == {4}
+
+
 def test_set_reaches_a_step_by_name_and_changes_one_alias_only():
     content = GOOD.replace("psok: [", "psok: &same [").replace("metrics", "  twin: *same\nmetrics")
     plan = plan_of(content, set={"methods.twin.cluster.optimizer.pso.particles": 7})

@@ -29,10 +29,16 @@ def superpixels(image: np.ndarray) -> np.ndarray:
 
 
 def lung_field(image: np.ndarray) -> np.ndarray:
-    parts = ndimage.label(segmentation.clear_border(image <= filters.threshold_otsu(image)))[0]
+    """The large dark parts that lie mostly between bright ones, each closed by a disk."""
+    body = morphology.isotropic_opening(image > filters.threshold_otsu(image), 5)
+    ahead, behind = (np.logical_or.accumulate(each) for each in (body, body[::-1]))
+    interior = ahead & behind[::-1]
+    parts = ndimage.label(image <= filters.threshold_otsu(image[interior]))[0]
+    sizes, inside = np.bincount(parts.ravel()), np.bincount(parts.ravel(), interior.ravel())
     lungs = np.zeros(image.shape, bool)
-    for part in np.flatnonzero(np.bincount(parts.ravel()) > 0.005 * image.size)[1:]:
-        lungs |= morphology.isotropic_closing(parts == part, 0.05 * max(image.shape))
+    for part in np.flatnonzero((sizes > 0.005 * image.size) & (inside > 0.6 * sizes)):
+        if part:
+            lungs |= morphology.isotropic_closing(parts == part, 0.05 * max(image.shape))
     return lungs
 
 

@@ -44,6 +44,11 @@ class Strict(BaseModel):
         return given
 
 
+def _blank_as(empty: object) -> BeforeValidator:
+    """For a key whose content has been deleted or commented out."""
+    return BeforeValidator(lambda value: empty if value is None else value)
+
+
 class MethodSpec(Strict):
     """`preprocess` and `postprocess`, where given, replace the config's own."""
 
@@ -121,13 +126,13 @@ class Claims(Strict):
 
 class Config(Strict):
     name: Annotated[str, StringConstraints(min_length=1, max_length=80)]
-    description: str = ""
+    description: Annotated[str, _blank_as("")] = ""
     plugins: Several[str] = []
     dataset: Annotated[
         dict[str, Any], BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)
     ]
     splits: Several[Any] = []  # given only for classification
-    shared: dict[str, Any] = {}
+    shared: Annotated[dict[str, Any], _blank_as({})] = {}
     preprocess: Several[Any] = []
     methods: Annotated[
         dict[Name, Annotated[MethodSpec, BeforeValidator(_as_method)]], Field(min_length=1)
@@ -137,7 +142,7 @@ class Config(Strict):
     targets: Several[Positive] = []  # gaps; when each is reached is kept, in place of a trace
     repeats: Count = 1
     seed: int = 0
-    tables: dict[Name, TableSpec] = {}
+    tables: Annotated[dict[Name, TableSpec], _blank_as({})] = {}
     claims: str | None = None
     segment: Literal["labels", "mask"] | None = None  # what `qseg segment` gives of its methods
 

@@ -85,4 +85,5 @@ def parse(text: str | bytes, origin: object) -> Any:
 def read(path: Path) -> Any:
     if path.stat().st_size > MOST_BYTES:
         raise ConfigError(f"{path}: is larger than {MOST_BYTES:,} bytes")
-    return parse(path.read_bytes(), path)
+    # Text that is copied from a web page has no-break spaces, which look like any other.
+    return parse(path.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" "), path)
