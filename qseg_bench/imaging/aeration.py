@@ -10,7 +10,7 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from qseg_bench.imaging.lung_field import between, closed_apart, unframed
-from qseg_bench.imaging.morphology import Components, erode, fill_holes, opening
+from qseg_bench.imaging.morphology import Components, dilate, erode, fill_holes, opening
 from qseg_bench.imaging.radiograph import resized
 
 _SURVEY = 256  # cells along the longer side of the grid on which the lungs are found
@@ -54,6 +54,14 @@ def survey(volume: np.ndarray, spacing: tuple[float, ...], aerated: float) -> Su
     sizes = parts.sizes * (parts.sums(inside) > _LEAST_INSIDE * parts.sizes)
     lungs = parts.paint(sizes > _LEAST_LUNG * sizes.sum())
     return Survey(air, tissue, lungs, body) if lungs.any() else None
+
+
+def with_bronchograms(aerated: np.ndarray, airy: np.ndarray, gap: float) -> np.ndarray:
+    """Add the specks of air that lead on from the lungs: open bronchi within consolidation."""
+    specks = Components(airy)
+    air = aerated | specks.paint(~specks.at_border() & (specks.sizes < _LEAST_LUNG * airy.size / 2))
+    chains = Components(dilate(air, gap))
+    return air & chains.paint(chains.sums(aerated) > 0)
 
 
 def whole_lungs(aerated: np.ndarray, ball: float) -> np.ndarray:

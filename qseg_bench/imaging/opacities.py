@@ -11,7 +11,7 @@ import numpy as np
 from scipy import ndimage
 from skimage.morphology import disk
 
-from qseg_bench.imaging.aeration import survey, whole_lungs
+from qseg_bench.imaging.aeration import survey, whole_lungs, with_bronchograms
 from qseg_bench.imaging.morphology import (
     Components,
     as_volume,
@@ -32,7 +32,9 @@ class Signs(NamedTuple):
     """Densities run from 0 to 1 for soft tissue, and lengths are shares of the lungs' span."""
 
     aerated: float
+    gap: float
     ball: float
+    organ: float
     dense: float
     vessel: float
     margin: float
@@ -55,8 +57,11 @@ def _distance(mask: np.ndarray) -> np.ndarray:
 
 
 def _lesions(density: np.ndarray, aerated: np.ndarray, signs: Signs) -> np.ndarray:
-    lungs = whole_lungs(aerated, signs.ball * _CELLS)
     density = ndimage.gaussian_filter(density, 0.6)
+    air = with_bronchograms(aerated, density < signs.dense, signs.gap * _CELLS)
+    lungs = whole_lungs(air, signs.ball * _CELLS)
+    # The dome of the diaphragm may be an island in the lung.
+    lungs &= ~dilate(opening(lungs & (density > signs.aerated), signs.organ * _CELLS), 2)
     margin = signs.margin * _CELLS
     parenchyma = aerated & erode(lungs, 2 * margin) & ~dilate(density > signs.dense, margin)
     if not parenchyma.any():
@@ -91,7 +96,7 @@ def opacities(image: np.ndarray, spacing: tuple[float, ...], signs: Signs) -> np
     span = np.sqrt(outline[bounding_box(outline)].size)
     body = chest.body.max(axis=0)
     span = max(span, _LEAST_SPAN * np.sqrt(body[bounding_box(body)].size))
-    box = bounding_box(outline, round(0.05 * span))
+    box = bounding_box(outline, round(0.15 * span))
     grid = tuple(max(round(side * _CELLS / span), 1) for side in outline[box].shape)
     zooms = np.divide(volume.shape[1:], outline.shape)
     crop = tuple(

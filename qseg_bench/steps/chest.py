@@ -18,7 +18,9 @@ def lung_opacities(
     scan: Scan,
     *,
     aerated: Share = 0.8,
+    gap: Share = 0.03,
     ball: Share = 0.1,
+    organ: Share = 0.06,
     dense: Share = 0.7,
     vessel: Fine = 0.015,
     margin: Fine = 0.01,
@@ -31,13 +33,16 @@ def lung_opacities(
 ) -> Mask:
     """Ground glass and consolidation in an axial CT slice or volume, of any grey scale.
 
-    Lung is under `aerated` (0 is air, 1 soft tissue), closed by a `ball`. Its haze is measured a
+    Lung is under `aerated` (0 is air, 1 soft tissue), with the specks of air that a `gap` joins
+    to it, closed by a `ball`, less anything solid as thick as an `organ`. Its haze is measured a
     `margin` away from what is `dense`, without anything thinner than a `vessel`, over a `blur`,
     and counts `central` less in mid-chest. A lesion's haze (0 is healthy lung) is over `faint`,
     and somewhere over `seed`. It takes the lung within `reach` that is denser than `edge`.
     Lengths are radii, as shares of the lungs' span.
     """
-    signs = Signs(aerated, ball, dense, vessel, margin, blur, seed, faint, edge, central, reach)
+    signs = Signs(
+        aerated, gap, ball, organ, dense, vessel, margin, blur, seed, faint, edge, central, reach
+    )
     return Mask(opacities(scan.image, scan.spacing, signs))
 
 
