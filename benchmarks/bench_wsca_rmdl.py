@@ -1,6 +1,5 @@
 """FWLICM beside a vectorised NumPy version, and the phantom run of the classifiers."""
 
-
 import numpy as np
 from PIL import Image
 

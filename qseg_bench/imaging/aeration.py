@@ -9,12 +9,13 @@ import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
-from qseg_bench.imaging.lung_field import between, closed_apart, unframed
+from qseg_bench.imaging.lung_field import closed_apart, interior_of, unframed
 from qseg_bench.imaging.morphology import Components, dilate, erode, fill_holes, opening
 from qseg_bench.imaging.radiograph import resized
 
 _SURVEY = 256  # cells along the longer side of the grid on which the lungs are found
 _LEAST_LUNG = 0.02  # of all the air in the body; airways and bowel gas hold less
+_SPECK = 0.01  # of the image, at most
 _LEAST_INSIDE = 0.6  # of a lung, which a crop may cut
 
 
@@ -25,14 +26,12 @@ class Survey(NamedTuple):
     body: np.ndarray
 
 
-def _major(mask: np.ndarray, share: float) -> np.ndarray:
-    parts = Components(mask)
-    return parts.paint(parts.sizes > share * parts.sizes.max(initial=0))
-
-
-def _body(bright: np.ndarray) -> np.ndarray:
-    """Without the table, lettering and a figure's frame."""
-    return _major(opening(unframed(bright), 3), 0.15)
+def _cavities(dark: np.ndarray, inside: np.ndarray, least: float = 0.0) -> np.ndarray:
+    """The parts that lie mostly inside the body, and have over the `least` share of all such."""
+    # Slice by slice, since through the mouth the lungs are one with the air around the body.
+    parts = Components(opening(dark, 1), by_slice=True)
+    parts = Components(parts.paint(parts.sums(inside) > _LEAST_INSIDE * parts.sizes))
+    return parts.paint(parts.sizes > least * parts.sizes.sum())
 
 
 def survey(volume: np.ndarray, spacing: tuple[float, ...], aerated: float) -> Survey | None:
@@ -42,24 +41,23 @@ def survey(volume: np.ndarray, spacing: tuple[float, ...], aerated: float) -> Su
     grey = np.stack([ndimage.gaussian_filter(resized(plane, grid), 0.7) for plane in volume])
     if np.ptp(grey) <= 1e-4 * abs(grey).max():
         return None
-    bright = grey > threshold_otsu(grey.ravel())
-    body = np.stack([_body(plane) for plane in bright])
-    inside = np.stack([fill_holes(plane) | between(plane) & between(plane.T).T for plane in body])
-    # The air around the body will not do: exports pad it with a darker value.
-    gas = grey[erode(inside, 3) & ~bright]
+    # A scanner pads its circle with one value, which may lie further below air than tissue above.
+    bright = grey > threshold_otsu(grey[grey > grey.min() + 1e-5 * np.ptp(grey)])
+    body = opening(np.stack([unframed(plane) for plane in bright]), 3)  # less table and lettering
+    inside = np.stack([interior_of(plane) for plane in body])
+    # The air around the body will not do: it may be padding.
+    gas = grey[_cavities(~bright, inside)]
     if not gas.size:
         return None
     air, tissue = float(np.percentile(gas, 1)), float(np.median(grey[body]))
-    parts = Components(opening(grey < air + aerated * (tissue - air), 1))
-    sizes = parts.sizes * (parts.sums(inside) > _LEAST_INSIDE * parts.sizes)
-    lungs = parts.paint(sizes > _LEAST_LUNG * sizes.sum())
+    lungs = _cavities(grey < air + aerated * (tissue - air), inside, _LEAST_LUNG)
     return Survey(air, tissue, lungs, body) if lungs.any() else None
 
 
 def with_bronchograms(aerated: np.ndarray, airy: np.ndarray, gap: float) -> np.ndarray:
     """Add the specks of air that lead on from the lungs: open bronchi within consolidation."""
     specks = Components(airy)
-    air = aerated | specks.paint(~specks.at_border() & (specks.sizes < _LEAST_LUNG * airy.size / 2))
+    air = aerated | specks.paint(~specks.at_border() & (specks.sizes < _SPECK * airy.size))
     chains = Components(dilate(air, gap))
     return air & chains.paint(chains.sums(aerated) > 0)
 

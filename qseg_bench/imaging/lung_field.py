@@ -34,16 +34,16 @@ def unframed(bright: np.ndarray) -> np.ndarray:
     return embed(inner, box, bright.shape) if rim.mean() < 0.5 else bright
 
 
-def between(mask: np.ndarray) -> np.ndarray:
+def _between(mask: np.ndarray) -> np.ndarray:
     """Where the mask lies both above and below."""
     rows = np.arange(len(mask))[:, None]
     return (rows >= mask.argmax(0)) & (rows < len(mask) - mask[::-1].argmax(0)) & mask.any(0)
 
 
-def _interior(body: np.ndarray) -> np.ndarray:
+def interior_of(body: np.ndarray) -> np.ndarray:
     """Within the body and away from the corners, where lettering may enclose air."""
     y, x = np.ogrid[-1 : 1 : body.shape[0] * 1j, -1 : 1 : body.shape[1] * 1j]
-    return (between(body) | between(body.T).T) & (x * x < 1 - y * y)
+    return (_between(body) | _between(body.T).T) & (x * x < 1 - y * y)
 
 
 def closed_apart(mask: np.ndarray, radius: float) -> np.ndarray:
@@ -59,7 +59,7 @@ def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
     Each is closed by a disk of `margin` times the image's longer side, to take in its lesions.
     """
     bright = unframed(image > otsu_threshold(Histogram.of(image)))
-    interior = _interior(opening(bright, _THIN * max(image.shape)))
+    interior = interior_of(opening(bright, _THIN * max(image.shape)))
     # The air around the body would pull the threshold under that of ground glass.
     dark = image <= otsu_threshold(Histogram.of(image, interior))
     parts = Components(dark)

@@ -18,6 +18,7 @@ _HEIGHTS = np.array([1.3, 1.6, 1.9])  # of the ellipse, in widths
 _DOMES = np.arange(48.0, _SIDE)
 _APEX, _SUMMIT = 0.3, 0.4  # how far across the lung and the diaphragm are highest, in widths
 _FAINT = 0.005  # of the grey range a cell: a steeper edge counts no more, so wires do not win
+_PULL = 0.05 / 6**2  # sides that differ by 6 cells must fit their edges 5% better
 _RIB = 4  # cells from a rib's inner edge to its outer
 
 
@@ -56,6 +57,7 @@ def _spine(grey: np.ndarray) -> np.ndarray:
     def beside(offset: int) -> np.ndarray:
         return _at(smooth, rows, lines[:, rows] + offset)
 
+    # The middle of each lung lies about 18 cells from the spine.
     ridge = beside(0) - (beside(18) + beside(-18)) / 2
     asymmetry = np.mean([abs(beside(step) - beside(-step)) for step in range(4, 60, 4)], axis=0)
     return lines[np.argmax((ridge - 2 * asymmetry).mean(axis=1) - tilt[:, 0] ** 2)]
@@ -122,7 +124,7 @@ def fitted_lungs(image: np.ndarray, aspect: float, shape: Proportions) -> np.nda
         for s in sides
     ]
 
-    pull = shape.symmetry / 720
+    pull = shape.symmetry * _PULL
     arcs = _best_pair([_wall_scores(h, shape.blur) for h in halves], [1.5 * _TOPS, _WIDTHS], pull)
     walls = [_Wall(_TOPS[t], _WIDTHS[w], _HEIGHTS[h]) for t, w, h in arcs]
     scores = []
