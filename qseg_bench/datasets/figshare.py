@@ -6,11 +6,10 @@ from itertools import product
 from pathlib import Path
 from typing import Literal, get_args
 
-import numpy as np
-
 from qseg_bench.datasets.brain_phantom import head_slice
 from qseg_bench.datasets.cases import Case, Collection, Dataset, Download, Sample
-from qseg_bench.datasets.files import check_size, natural_order, reading, walk
+from qseg_bench.datasets.files import natural_order, reading, walk
+from qseg_bench.datasets.matlab import read_fields
 from qseg_bench.datasets.medseg import ADDRESS
 from qseg_bench.datasets.pictures import PictureGrid
 from qseg_bench.errors import DataError
@@ -43,24 +42,9 @@ def plane_of(number: int) -> str:
     return "coronal"
 
 
-def _fields(path: Path, *names: str) -> list[np.ndarray]:
-    import h5py
-
-    with reading(path):
-        if not h5py.is_hdf5(path):
-            raise DataError(f"{path}: is not a MATLAB 7.3 file, as the dataset's own are")
-        with h5py.File(path) as file:
-            for name in names:
-                if f"cjdata/{name}" not in file:
-                    raise DataError(f"{path}: has no cjdata.{name}")
-                check_size(path, file["cjdata"][name].size)
-            # MATLAB stores columns first.
-            return [np.ascontiguousarray(file["cjdata"][name][()].T) for name in names]
-
-
 def _describe(path: Path) -> tuple[str, str]:
     """The patient and the tumour type."""
-    patient, label = _fields(path, "PID", "label")
+    patient, label = read_fields(path, "cjdata", "PID", "label")
     with reading(path):
         kinds = dict(enumerate(get_args(Tumour), 1))
         if label.item() not in kinds:
@@ -70,7 +54,7 @@ def _describe(path: Path) -> tuple[str, str]:
 
 def read_mat(path: Path) -> Sample:
     _describe(path)
-    image, mask = _fields(path, "image", "tumorMask")
+    image, mask = read_fields(path, "cjdata", "image", "tumorMask")
     if image.ndim != 2 or mask.shape != image.shape:
         raise DataError(f"{path}: the mask is {mask.shape}, but its image is {image.shape}")
     return Sample(Scan(image, (_FIELD_OF_VIEW / max(image.shape),) * 2), mask > 0, PictureGrid())

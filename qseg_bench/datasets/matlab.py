@@ -32,6 +32,26 @@ def _choose(path: Path, arrays: dict[str, Any], names: tuple[str, ...]) -> Any:
     return chosen
 
 
+def _upright(stored: Any) -> np.ndarray:
+    """A 7.3 file stores columns first."""
+    return np.ascontiguousarray(stored[()].T)
+
+
+def read_fields(path: Path, struct: str, *names: str) -> list[np.ndarray]:
+    """The fields of a struct in a MATLAB 7.3 file. Each must be there, by its exact name."""
+    import h5py
+
+    with reading(path):
+        if not h5py.is_hdf5(path):
+            raise DataError(f"{path}: is not a MATLAB 7.3 file, as the dataset's own are")
+        with h5py.File(path) as file:
+            for name in names:
+                if f"{struct}/{name}" not in file:
+                    raise DataError(f"{path}: has no {struct}.{name}")
+                check_size(path, file[struct][name].size)
+            return [_upright(file[struct][name]) for name in names]
+
+
 def read_matlab(path: Path, names: tuple[str, ...]) -> np.ndarray:
     """The file's only array, or the first with one of `names`; MATLAB's third axis comes first."""
     import h5py
@@ -40,7 +60,7 @@ def read_matlab(path: Path, names: tuple[str, ...]) -> np.ndarray:
     with reading(path):
         if h5py.is_hdf5(path):
             with h5py.File(path) as file:
-                array = _choose(path, dict(_arrays(file)), names)[()].T  # stored columns first
+                array = _upright(_choose(path, dict(_arrays(file)), names))
         else:
             array = _choose(path, dict(_arrays(loadmat(path, simplify_cells=True))), names)
     array = np.squeeze(array)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from qseg_bench.imaging.head_slice import Head, find_head
+from qseg_bench.imaging.morphology import strongest_components
 from qseg_bench.imaging.star_outlines import EQUAL_AREAS, Outlines, outlines
 from qseg_bench.imaging.tissue import mirrored, resampled
 
@@ -18,8 +19,9 @@ _USUAL_FIELD = 250.0
 _STRIDE = 3  # between the centres that are tried
 _SCALP = (6.0, 14.0)  # the depths between which scalp and skull give way to the cranial cavity
 _ENHANCED = (1.05, 1.35)  # from no enhancement to full
+_FAT = (3.0, 2.0)  # from fat and blood down to the brightest usual tumour
 _VOTERS = 30
-_WEAKEST = 0.001  # the least score of a tumour
+_WEAKEST = 0.005  # the least score of a tumour
 
 
 class Rules(NamedTuple):
@@ -66,7 +68,8 @@ def _bright(head: Head, centres: np.ndarray, rules: Rules) -> tuple[Outlines, np
     # Clipped, or the edges of fluid, bone and fat would outweigh that of the tumour.
     relief = head.image.clip(0.9, 1.5)
     found = _sharper_half(outlines(relief, centres, [(3, 15), (10, 50)], blur=1.2, faint=0.04))
-    enhancing = found.mean(_ramp(ndimage.gaussian_filter(head.image, 1), *_ENHANCED))
+    smooth = ndimage.gaussian_filter(head.image, 1)
+    enhancing = found.mean(_ramp(smooth, *_ENHANCED) * _ramp(head.image, *_FAT))
     unlike_brain = 1.05 - found.mean(head.brain)
     # Fat, marrow and knots of vessels are bright too, but streaky.
     streaks = found.mean(ndimage.gaussian_gradient_magnitude(head.image, 1), EQUAL_AREAS[:3]) + 0.01
@@ -86,7 +89,7 @@ def _dark(head: Head, centres: np.ndarray, rules: Rules) -> tuple[Outlines, np.n
     dim = found.mean(one_sided * _ramp(smooth, rules.fluid - 0.1, rules.fluid + 0.1))
     at_ventricles = found.mean(_ramp(head.depth / head.depth.max(), 0.6, 0.8))
     score = _as_mass(found, head, rules) * dim**1.5 * _beside_brain(found, head)
-    score *= (np.minimum(found.sizes, rules.largest) / 20) ** (rules.size + 0.5)
+    score *= (np.minimum(found.sizes, rules.largest) / 20) ** (rules.size + 1)
     return found.grown(2), score * rules.dark * np.exp(-2 * at_ventricles)
 
 
@@ -108,4 +111,5 @@ def tumour_on_slice(image: np.ndarray, spacing: Sequence[float], rules: Rules) -
     # Many centres find nearly the same outline. Their vote is steadier than the best of them.
     best = np.argsort(-scores, kind="stable")[:_VOTERS]
     votes = found.only(best).votes((scores[best] / scores.max()) ** 5, small.shape)
-    return resampled(votes, image.shape) > rules.agreement * votes.max()
+    votes = resampled(votes / votes.max(), image.shape)
+    return strongest_components(votes > rules.agreement, votes == votes.max(), 1)

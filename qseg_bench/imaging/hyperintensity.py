@@ -17,7 +17,7 @@ _RIND = 4.0  # the brain's surface holds partial volumes and remnants of the sku
 _NOISE = 0.7  # the blur before a threshold
 _BRIGHTEST = 6.0  # spreads; beyond this, a small hot spot would outweigh a tumour
 _FAINTEST = 0.1  # a seed with less excess is no tumour
-_ROUNDS = 2  # the second fits the bias field without the tumour that the first found
+_ROUNDS = 3  # each fits the bias field without the tumour that the last one found
 
 
 class Rules(NamedTuple):
@@ -46,7 +46,7 @@ def _evidence(
     image: np.ndarray, inner: np.ndarray, spacing: Sequence[float], rules: Rules
 ) -> np.ndarray:
     """Regional brightness, less a part of that on the other side."""
-    excess = image / np.median(image[inner]) - 1
+    excess = image / bias_field(image, inner) - 1
     excess = excess.clip(0, max(_BRIGHTEST * spread(excess[inner]), _FAINTEST))
     regional = local_mean(excess, inner, np.divide(rules.blur, spacing)) * inner
     return np.maximum(regional - rules.symmetry * mirrored(regional, inner), 0)

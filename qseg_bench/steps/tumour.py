@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import numpy as np
 from annotated_types import Interval
 
 from qseg_bench.errors import DataError
@@ -16,17 +17,30 @@ Length = Annotated[float, Interval(ge=0, le=30)]
 Scale = Annotated[float, Interval(ge=1, le=100)]
 Factor = Annotated[float, Interval(ge=0, le=20)]
 
+_LARGEST_BRAIN = 2.2e6  # cubic mm
+_MOST_NEGATIVE = 0.1  # of the brain; interpolation leaves a few voxels under 0
+
+
+def _brain(scan: Scan) -> np.ndarray:
+    """A brain-sized volume on a blank ground is stripped, whatever Otsu makes of its tumour."""
+    if scan.region is not None:
+        return scan.region
+    filled = np.count_nonzero(scan.image)
+    is_bare = scan.image.ndim == 3 and 2 * filled < scan.image.size
+    is_bare = is_bare and filled * np.prod(scan.spacing) < _LARGEST_BRAIN
+    return np.asarray(strip_skull(scan, stripped=True if is_bare else None).region)
+
 
 def flair_tumour(
     scan: Scan,
     *,
     level: Share = 0.33,
     blur: Length = 4.0,
-    symmetry: Share = 0.5,
+    symmetry: Share = 0.75,
     satellite: Share = 0.3,
     neck: Length = 3.0,
     cleft: Length = 4.0,
-    margin: Length = 10.0,
+    margin: Length = 15.0,
 ) -> Mask:
     """The whole tumour on FLAIR, in the scan's region or in the brain that `strip_skull` finds.
 
@@ -35,8 +49,9 @@ def flair_tumour(
     which starts `margin` away, to the seed. Strands of a radius under `neck` are cut, and gaps of
     one under `cleft` are closed. Lengths are in mm.
     """
-    brain = strip_skull(scan).region if scan.region is None else scan.region
-    assert brain is not None
+    brain = _brain(scan)
+    if np.mean(scan.image[brain] < 0) > _MOST_NEGATIVE:
+        raise DataError("flair_tumour needs MRI grey levels that start at 0, not z-scores or HU")
     rules = hyperintensity.Rules(level, blur, symmetry, satellite, neck, cleft, margin)
     return Mask(hyperintensity.whole_tumour(scan.image, brain, scan.spacing, rules))
 
@@ -50,9 +65,9 @@ def t1_tumour(
     reach: Scale = 8.0,
     texture: Factor = 2.5,
     central: Factor = 1.5,
-    dark: Factor = 3.0,
+    dark: Factor = 4.0,
     fluid: Share = 0.5,
-    agreement: Share = 0.4,
+    agreement: Share = 0.3,
 ) -> Mask:
     """The tumour on one contrast-enhanced T1 slice with its skull, in any plane.
 
@@ -63,5 +78,7 @@ def t1_tumour(
     """
     if scan.image.ndim != 2:
         raise DataError("t1_tumour takes one slice, not a volume: save the slice with the tumour")
+    if scan.hounsfield:
+        raise DataError("t1_tumour takes an MRI slice, and this one is CT")
     rules = enhancement.Rules(edge, size, largest, reach, texture, central, dark, fluid, agreement)
     return Mask(enhancement.tumour_on_slice(scan.image, scan.spacing, rules))
