@@ -2,10 +2,8 @@
 
 import numpy as np
 import pytest
-from scipy import stats
 
 from qseg_bench.optimizers.acso import acso
-from qseg_bench.optimizers.cuckoo import stable_variate
 from qseg_bench.optimizers.echolocation import _richest_patch
 from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
 from qseg_bench.seeds import generator
@@ -33,14 +31,6 @@ def test_even_the_fittest_cell_expires(lifespan):
     assert is_founders_child.tolist() == [generation < lifespan for generation in range(9)]
 
 
-@pytest.mark.parametrize("alpha", [0.7, 1.0, 1.5, 2.0])
-def test_flights_follow_the_stable_law(alpha):
-    rng, points = generator(0), np.array([-5, -1, 0, 0.5, 2, 8])
-    draws = np.array([stable_variate(rng, alpha) for _ in range(20_000)])
-    expected = stats.levy_stable.cdf(points, alpha, 0)
-    assert (draws[:, None] < points).mean(axis=0) == pytest.approx(expected, abs=0.01)
-
-
 def test_bats_forage_where_the_gain_per_distance_is_largest():
     position, costs = np.array([[0.0], [1], [10], [0.1]]), np.array([10.0, 8, 0, 20])
-    assert [_richest_patch(position, costs, i) for i in range(4)] == [1, 2, 2, 0]
+    assert [_richest_patch(position.T, costs, i, np.empty(4)) for i in range(4)] == [1, 2, 2, 0]

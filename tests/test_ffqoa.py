@@ -13,6 +13,15 @@ class Scripted:
         self.random = iter(draws).__next__
 
 
+@pytest.fixture(autouse=True)
+def _scripted_generations(monkeypatch):
+    def fill(rng, out):
+        """Each coordinate takes r1 and then r2 from the script."""
+        out.reshape(2, -1).T.flat = [rng.random() for _ in out]
+
+    monkeypatch.setattr("qseg_bench.optimizers.swarm.fill_uniform", fill)
+
+
 def visited(optimizer, rng, budget, target, **settings):
     seen = []
     cost = PythonCost(lambda x: seen.append(x[0]) or (x[0] - target) ** 2)

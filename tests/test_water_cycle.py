@@ -34,7 +34,7 @@ def test_a_swing_is_distributed_as_the_published_sine_or_cosine():
     rng = generator(0)
     angles = rng.uniform(0, 2 * np.pi, 5000)
     published = 2 * np.where(rng.random(5000) < 0.5, np.sin(angles), np.cos(angles))
-    assert stats.ks_2samp([swing(rng, 2.0) for _ in angles], published).pvalue > 0.01
+    assert stats.ks_2samp([swing(rng.random(), 2.0) for _ in angles], published).pvalue > 0.01
 
 
 def test_streams_are_shared_by_the_leaders_leads():

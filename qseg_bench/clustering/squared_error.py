@@ -14,13 +14,33 @@ _LARGEST_GRID = 65_536
 
 
 @helper
+def _in_order(a: float, b: float) -> tuple[float, float]:
+    return (a if a < b else b), (a if a > b else b)
+
+
+@helper
 def sort_into(target: np.ndarray, source: np.ndarray) -> None:
-    """An insertion sort without branches: a swarm's centres come in no predictable order."""
-    for i in range(source.size):
+    """An insertion sort without branches: a swarm's centres come in no predictable order.
+
+    After the odd ones, four values go in at a time, and stay in registers on their way.
+    """
+    odd = source.size % 4
+    for i in range(odd):
         value = source[i]
         for j in range(i):
-            target[j], value = min(target[j], value), max(target[j], value)
+            target[j], value = _in_order(target[j], value)
         target[i] = value
+    for i in range(odd, source.size, 4):
+        p, q, r, s = np.uint64(i), np.uint64(i + 1), np.uint64(i + 2), np.uint64(i + 3)
+        a, b, c, d = source[p], source[q], source[r], source[s]
+        for j in range(i):
+            least, a = _in_order(target[j], a)
+            least, b = _in_order(least, b)
+            least, c = _in_order(least, c)
+            target[j], d = _in_order(least, d)
+        (a, b), (c, d) = _in_order(a, b), _in_order(c, d)
+        (a, c), (b, d) = _in_order(a, c), _in_order(b, d)
+        target[p], (target[q], target[r]), target[s] = a, _in_order(b, c), d
 
 
 @helper

@@ -3,13 +3,13 @@
 Yang and Deb 2009, doi:10.1109/NABIC.2009.5393690.
 """
 
-import math
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Interval
 
-from qseg_bench.compiled import helper, kernel
+from qseg_bench.compiled import kernel
+from qseg_bench.optimizers.draws import fill_stable, fill_uniform
 from qseg_bench.optimizers.problem import (
     Problem,
     clip,
@@ -22,18 +22,6 @@ from qseg_bench.optimizers.problem import (
 from qseg_bench.settings import Population, Positive, Share
 
 __all__ = ["cuckoo"]
-
-
-@helper
-def stable_variate(rng: np.random.Generator, alpha: float) -> float:
-    """A draw from the standard symmetric alpha-stable law."""
-    angle, wait = math.pi * (rng.random() - 0.5), rng.standard_exponential()
-    if alpha == 1.5:  # the usual case needs one sine, of half the angle
-        s = math.sin(angle / 2)
-        sine, cosine, rest = s * (3 - 4 * s * s), abs(1 - 2 * s * s), math.sqrt(1 - s * s)
-    else:
-        sine, cosine, rest = math.sin(alpha * angle), math.cos(angle), math.cos((1 - alpha) * angle)
-    return sine * wait / rest * (rest / (wait * cosine)) ** (1 / alpha)
 
 
 @kernel
@@ -49,18 +37,23 @@ def cuckoo(
     position = populate(problem, rng, nests)
     costs = evaluate_all(problem, position)
     eggs, flying = np.empty(position.shape), True
+    draws, spare, axes = np.empty(eggs.size), np.empty(eggs.size), problem.lower.size
     while not exhausted(problem):
-        for i in range(nests):
-            if flying:
-                for d in range(problem.lower.size):
-                    flight = step * stable_variate(rng, alpha) * (position[i, d] - problem.best[d])
-                    eggs[i, d] = clip(problem, d, position[i, d] + flight)
-            else:
+        if flying:
+            fill_stable(rng, alpha, draws, spare)
+            for i in range(nests):
+                for d in range(axes):
+                    flight = step * draws[np.uint64(i * axes + d)]
+                    x = position[i, d]
+                    eggs[i, d] = clip(problem, d, x + flight * (x - problem.best[d]))
+        else:
+            fill_uniform(rng, draws)
+            for i in range(nests):
                 first, second, share = pick(rng, nests), pick(rng, nests), rng.random()
-                for d in range(problem.lower.size):
+                for d in range(axes):
                     # As in Yang's code, `discovery` is the chance that a coordinate stays.
                     move = share * (position[first, d] - position[second, d])
-                    move *= rng.random() > discovery
+                    move *= draws[np.uint64(i * axes + d)] > discovery
                     eggs[i, d] = clip(problem, d, position[i, d] + move)
         keep_better(problem, eggs, position, costs)
         flying = not flying

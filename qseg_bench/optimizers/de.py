@@ -6,6 +6,7 @@ import numpy as np
 from annotated_types import Interval
 
 from qseg_bench.compiled import helper, kernel
+from qseg_bench.optimizers.draws import fill_uniform
 from qseg_bench.optimizers.problem import (
     Problem,
     clip,
@@ -40,12 +41,14 @@ def de(
     """Differential evolution, rand/1/bin."""
     members = populate(problem, rng, population)
     costs, trials = evaluate_all(problem, members), np.empty(members.shape)
+    draws = np.empty(members.size)
     while not exhausted(problem):
+        fill_uniform(rng, draws)
         for i in range(population):
             a, b, c = three_others(rng, population, i)
             forced = pick(rng, problem.lower.size)
             for d in range(problem.lower.size):
                 mutant = clip(problem, d, members[a, d] + weight * (members[b, d] - members[c, d]))
-                crossed = (rng.random() < crossover) | (d == forced)
+                crossed = (draws[np.uint64(i * problem.lower.size + d)] < crossover) | (d == forced)
                 trials[i, d] = mutant if crossed else members[i, d]
         keep_better(problem, trials, members, costs)

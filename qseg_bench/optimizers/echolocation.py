@@ -19,15 +19,24 @@ from qseg_bench.optimizers.problem import (
 
 
 @helper
-def _richest_patch(position: np.ndarray, costs: np.ndarray, i: int) -> int:
-    """The bat that offers bat `i` the largest gain per distance; `i` itself if none is better."""
+def _richest_patch(by_axis: np.ndarray, costs: np.ndarray, i: int, squares: np.ndarray) -> int:
+    """The bat that offers bat `i` the largest gain per distance; `i` itself if none is better.
+
+    `by_axis` has a column a bat, so that the loops are vectorised. `squares` is scratch space.
+    """
+    for j in range(costs.size):
+        squares[j] = 0.0
+    for d in range(len(by_axis)):
+        own = by_axis[d, i]
+        for j in range(costs.size):
+            squares[j] += (by_axis[d, j] - own) ** 2
+    own = costs[i]
+    for j in range(costs.size):
+        gain = own - costs[j]
+        squares[j] = gain * gain / squares[j] if (gain > 0) & (squares[j] > 0) else 0.0
     richest, most = i, 0.0
     for j in range(costs.size):
-        gain, squared_distance = max(costs[i] - costs[j], 0.0), 0.0
-        for d in range(position.shape[1]):
-            squared_distance += (position[j, d] - position[i, d]) ** 2
-        if gain * gain > most * squared_distance and squared_distance > 0:
-            richest, most = j, gain * gain / squared_distance
+        richest, most = (j if squares[j] > most else richest), max(most, squares[j])
     return richest
 
 
@@ -45,6 +54,9 @@ def hunt(
     position = populate(problem, rng, bats)
     costs = evaluate_all(problem, position)
     velocity, trial = np.zeros(position.shape), np.empty(problem.lower.size)
+    by_axis, squares = np.empty((trial.size, bats)), np.empty(bats)
+    for i in range(bats):
+        assign(by_axis[:, i], position[i])
     loudness, generation = 1.0, 0
     while not exhausted(problem):
         generation += 1
@@ -58,7 +70,7 @@ def hunt(
                 velocity[i, d] += frequency * (position[i, d] - guide[d])
                 trial[d] = clip(problem, d, position[i, d] + velocity[i, d])
             if rng.random() < pulse_rate:
-                patch = _richest_patch(position, costs, i) if forages else i
+                patch = _richest_patch(by_axis, costs, i, squares) if forages else i
                 for d in range(trial.size):
                     x = problem.best[d]
                     if patch != i:
@@ -71,3 +83,4 @@ def hunt(
             if cost <= costs[i] and rng.random() > loudness:
                 costs[i] = cost
                 assign(position[i], trial)
+                assign(by_axis[:, i], trial)

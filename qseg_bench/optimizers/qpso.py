@@ -3,16 +3,9 @@
 import numpy as np
 
 from qseg_bench.compiled import kernel
-from qseg_bench.optimizers.problem import (
-    Problem,
-    assign,
-    clip,
-    evaluate,
-    evaluate_all,
-    exhausted,
-    populate,
-    progress,
-)
+from qseg_bench.optimizers.draws import fill_laplace, fill_uniform
+from qseg_bench.optimizers.problem import Problem, clip, exhausted, populate, progress
+from qseg_bench.optimizers.swarm import land, resting_swarm
 from qseg_bench.settings import NonNegative, Population
 
 __all__ = ["qpso"]
@@ -27,22 +20,23 @@ def qpso(
     alpha_end: NonNegative = 0.5,
 ) -> None:
     """Quantum-behaved particle swarm: each particle is drawn around its own attractor."""
-    position = populate(problem, rng, particles)
-    own_best, own_best_cost = position.copy(), evaluate_all(problem, position)
+    swarm = resting_swarm(problem, populate(problem, rng, particles))
+    position, own_best = swarm.position, swarm.own_best
+    shares, leaps = np.empty(position.size), np.empty(position.size)
+    mean_best = np.empty(problem.lower.size)
     while not exhausted(problem):
         alpha = alpha_start + (alpha_end - alpha_start) * progress(problem)
-        for d in range(problem.lower.size):
-            mean_best = 0.0
+        for d in range(mean_best.size):
+            total = 0.0
             for i in range(particles):
-                mean_best += own_best[i, d]
-            mean_best /= particles
-            for i in range(particles):
-                attractor = problem.best[d] + rng.random() * (own_best[i, d] - problem.best[d])
-                reach = alpha * abs(mean_best - position[i, d]) * rng.standard_exponential()
-                side = 2 * (rng.random() < 0.5) - 1
-                position[i, d] = clip(problem, d, attractor + side * reach)
+                total += own_best[i, d]
+            mean_best[d] = total / particles
+        fill_uniform(rng, shares)
+        fill_laplace(rng, leaps)
         for i in range(particles):
-            cost = evaluate(problem, position[i])
-            if cost < own_best_cost[i]:
-                own_best_cost[i] = cost
-                assign(own_best[i], position[i])
+            for d in range(mean_best.size):
+                at = np.uint64(i * mean_best.size + d)
+                attractor = problem.best[d] + shares[at] * (own_best[i, d] - problem.best[d])
+                reach = alpha * abs(mean_best[d] - position[i, d])
+                position[i, d] = clip(problem, d, attractor + reach * leaps[at])
+        land(problem, swarm)

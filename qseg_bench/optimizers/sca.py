@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
+from qseg_bench.optimizers.draws import fill_uniform, sine
 from qseg_bench.optimizers.problem import Problem, clip, evaluate, exhausted, populate, progress
 from qseg_bench.settings import NonNegative, Population
 
@@ -12,9 +13,9 @@ __all__ = ["sca"]
 
 
 @helper
-def swing(rng: np.random.Generator, r1: float) -> float:
+def swing(uniform: float, r1: float) -> float:
     """r1 sin(r2) or r1 cos(r2). Over a uniform angle both are distributed as half a sine wave."""
-    return r1 * math.sin(math.pi * (rng.random() - 0.5))
+    return r1 * sine(math.pi * (uniform - 0.5))
 
 
 @kernel
@@ -26,11 +27,17 @@ def sca(
 ) -> None:
     """Sine cosine algorithm: agents swing about the best point, less and less widely."""
     agents = populate(problem, rng, population)
+    swings, r3 = np.empty(agents.size), np.empty(agents.size)
     while not exhausted(problem):
         for i in range(population):
             evaluate(problem, agents[i])
         r1 = amplitude * (1 - progress(problem))
+        fill_uniform(rng, swings)
+        fill_uniform(rng, r3)
+        for n in range(swings.size):
+            swings[n] = swing(swings[n], r1)
         for i in range(population):
             for d in range(problem.lower.size):
-                step = swing(rng, r1) * abs(2 * rng.random() * problem.best[d] - agents[i, d])
+                at = np.uint64(i * problem.lower.size + d)
+                step = swings[at] * abs(2 * r3[at] * problem.best[d] - agents[i, d])
                 agents[i, d] = clip(problem, d, agents[i, d] + step)

@@ -33,7 +33,7 @@ def wsca(
         r1 = amplitude * (1 - progress(problem))
         for river in range(1, water.leaders):
             for d in range(problem.lower.size):
-                q, k, r3 = 2 * rng.random(), swing(rng, r1), 2 * rng.random()
+                q, k, r3 = 2 * rng.random(), swing(rng.random(), r1), 2 * rng.random()
                 x = meeting_point(water.drops[SEA, d], q, k, r3)
                 water.drops[river, d] = clip(problem, d, x)
             settle(problem, water, river, SEA)

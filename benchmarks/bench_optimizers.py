@@ -1,0 +1,183 @@
+"""Each optimizer beside its fastest namesake, on the k-means cost of a histogram.
+
+The peers call qseg's compiled cost, and are stopped at the same number of evaluations. Both sides
+have the same population, and pay for setting up a run. The gaps are medians over `SEEDS` runs.
+"""
+
+import contextlib
+import statistics
+import tempfile
+from functools import cache, partial
+
+import numba
+import numpy as np
+
+from benchmarks.harness import Limit, race, seconds
+from qseg_bench import registry
+from qseg_bench.clustering.exact import least_squared_error
+from qseg_bench.clustering.kmeans import centres_problem
+from qseg_bench.clustering.squared_error import SquaredError, squared_error
+from qseg_bench.datasets.chest_phantom import chest_slice
+from qseg_bench.imaging.filters import equalize, to_bytes
+from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.optimizers.problem import minimize
+from qseg_bench.seeds import generator
+
+BUDGET, SEEDS, TARGET = 2020, 9, 50
+LIKE_QUALITY = 1.25  # our median cost over the peer's
+
+PSO = ("pyswarms GlobalBestPSO", "NiaPy ParticleSwarmAlgorithm", "mealpy OriginalPSO")
+NAMESAKES = {
+    "abc": ("NiaPy ArtificialBeeColonyAlgorithm", "mealpy OriginalABC"),
+    "acor": ("mealpy OriginalACOR",),
+    "bat": ("NiaPy BatAlgorithm", "mealpy OriginalBA"),
+    "bfo": ("NiaPy BacterialForagingOptimization", "mealpy OriginalBFO"),
+    "cuckoo": ("NiaPy CuckooSearch", "mealpy OriginalCSA"),
+    "de": ("NiaPy DifferentialEvolution", "mealpy OriginalDE"),
+    "dragonfly": ("mealpy OriginalDO",),
+    "ga": ("NiaPy GeneticAlgorithm", "mealpy BaseGA"),
+    "pso": PSO,
+    "random_search": ("NiaPy RandomSearch",),
+    "sca": ("NiaPy SineCosineAlgorithm", "mealpy OriginalSCA"),
+    "wca": ("mealpy OriginalWCA",),
+}
+RELATIVES = {
+    "acso": ("mealpy OriginalIWO",),  # fitter weeds have more seeds, which fall ever nearer
+    "clown_fish": ("NiaPy FishSchoolSearch",),
+    "dpso": PSO,
+    "ffqoa": PSO,
+    "improved_bat": NAMESAKES["bat"],
+    "qabc": NAMESAKES["abc"],
+    "qda": NAMESAKES["dragonfly"],
+    "qpso": PSO,
+    "restarted_lloyd": ("NiaPy HillClimbAlgorithm",),
+    "wsca": NAMESAKES["wca"],
+}
+
+HISTOGRAM = Histogram.of(equalize(Histogram.of(to_bytes(chest_slice(1, 0.5, 256)[0], -1250, 250))))
+LOW, HIGH = HISTOGRAM.values[[0, -1]]
+VALUES, RUNNING, SQUARES, ORIGIN, LOWEST, ON_GRID, _ = squared_error(HISTOGRAM, 1)
+_value = numba.njit(SquaredError.value, error_model="numpy")
+
+
+@numba.njit
+def cost_of(x):
+    """The histogram is compiled in, so that a peer pays for no argument but its point."""
+    return _value(SquaredError(VALUES, RUNNING, SQUARES, ORIGIN, LOWEST, ON_GRID, x.copy()), x)
+
+
+@numba.njit
+def costs_of(points):
+    return np.array([cost_of(x) for x in points])
+
+
+class Spent(Exception):
+    pass
+
+
+def counting(seen):
+    def cost(x):
+        if len(seen) == BUDGET:
+            raise Spent
+        seen.append(value := cost_of(x))
+        return value
+
+    return cost
+
+
+def run_pyswarms(_, size, clusters, seed, seen):
+    from pyswarms.single import GlobalBestPSO
+
+    def costs(points):
+        seen.extend((values := costs_of(points)).tolist())
+        return values
+
+    np.random.seed(seed)  # noqa: NPY002
+    bounds = (np.full(clusters, LOW), np.full(clusters, HIGH))
+    options = {"w": 0.72, "c1": 1.49, "c2": 1.49}
+    swarm = GlobalBestPSO(size, clusters, options, bounds, bh_strategy="nearest")
+    swarm.optimize(costs, BUDGET // size, verbose=False)
+
+
+def run_niapy(name, size, clusters, seed, seen):
+    from niapy.problems import Problem
+    from niapy.task import Task
+    from niapy.util.factory import get_algorithm
+
+    class Ours(Problem):
+        _evaluate = staticmethod(counting(seen))
+
+    options = {"population_size": size} if size else {}
+    if name == "ParticleSwarmAlgorithm":  # or it would crawl, at 1.5 grey levels a step
+        options |= {"w": 0.72, "c1": 1.49, "c2": 1.49, "min_velocity": -HIGH, "max_velocity": HIGH}
+    task = Task(Ours(clusters, LOW, HIGH), max_evals=BUDGET, max_iters=BUDGET)
+    get_algorithm(name, seed=seed, **options).run(task)
+
+
+def run_mealpy(name, size, clusters, seed, seen):
+    from mealpy import FloatVar
+
+    problem = {"bounds": FloatVar([LOW] * clusters, [HIGH] * clusters), "log_to": None}
+    solver = mealpy_algorithms()[name](epoch=BUDGET // size, pop_size=size)
+    solver.solve(problem | {"obj_func": counting(seen), "minmax": "min"}, seed=seed)
+
+
+@cache
+def mealpy_algorithms():
+    from mealpy import get_all_optimizers
+
+    return get_all_optimizers(verbose=False)
+
+
+def theirs(peer, size, clusters, seed=0):
+    """The best cost. A peer that stops short of the budget is started again."""
+    library, name = peer.split()
+    run, seen = {"pyswarms": run_pyswarms, "NiaPy": run_niapy, "mealpy": run_mealpy}[library], []
+    with contextlib.suppress(Spent), np.errstate(all="ignore"):
+        while len(seen) < BUDGET:
+            run(name, size, clusters, seed + len(seen), seen)
+    assert len(seen) == BUDGET
+    return min(seen)
+
+
+def ours(optimizer, settings, clusters, seed=0):
+    problem = centres_problem(HISTOGRAM, squared_error(HISTOGRAM, clusters), clusters, BUDGET)
+    minimize(optimizer, problem, generator(seed), *settings)
+    return problem.trace[-1]
+
+
+@cache
+def fastest(peers, size, clusters):
+    """The peer, and its median cost."""
+    runs = {peer: partial(theirs, peer, size, clusters) for peer in peers}
+    peer = min(runs, key=lambda each: min(seconds(runs[each], 0) for _ in range(2)))
+    return peer, statistics.median(map(runs[peer], range(SEEDS)))
+
+
+def races(name, clusters):
+    """Each result, and our median cost over the peer's."""
+    optimizer, least = registry.resolve("optimizer", name), least_squared_error(HISTOGRAM, clusters)
+    settings = [each.default for each in registry.settings_of(optimizer).values()]
+    size = settings[0] if settings else None
+    run = partial(ours, optimizer, settings, clusters)
+    cost = statistics.median(map(run, range(SEEDS)))
+    rivals = [((NAMESAKES | RELATIVES)[name], TARGET)]
+    rivals += [(PSO[1:2], 150)] * ((name, clusters) == ("pso", 3))
+    for peers, target in rivals:
+        peer, peer_cost = fastest(peers, size, clusters)
+        work = f"{name}, {clusters} clusters, gap {max(cost / least - 1, 0):.1g}"
+        label = "nearest relative: " * (name in RELATIVES)
+        label += f"{peer}, gap {max(peer_cost / least - 1, 0):.1g},"
+        rival = partial(theirs, peer, size, clusters)
+        yield race(work, run, label, rival, target, rounds=3), cost / peer_cost
+
+
+def measure():
+    names = [name for name in registry.names("optimizer") if name not in ("niapy", "mealpy")]
+    # pyswarms writes report.log into the working folder.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        results = [each for name in names for k in (2, 3, 8, 16) for each in races(name, k)]
+    yield from sorted((ratio for ratio, _ in results), key=lambda r: r.theirs / r.ours)
+    for ratio, excess in results:
+        if excess > LIKE_QUALITY or excess == max(each for _, each in results):
+            yield Limit(f"Median cost over the peer's: {ratio.work}", excess, LIKE_QUALITY, "times")
