@@ -15,7 +15,8 @@ from qseg_bench import registry
 from qseg_bench.clustering.optimum import evaluations_to_reach
 from qseg_bench.clustering.result import Clustering
 from qseg_bench.experiment.plan import Options, make_plan
-from qseg_bench.experiment.run_folder import open_run
+from qseg_bench.experiment.run_folder import open_run, rows_as_csv
+from qseg_bench.experiment.safe_text import to_csv
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.metrics.convergence import evaluations_to_solve, solved
 from qseg_bench.optimizers.de import three_others
@@ -104,6 +105,21 @@ def test_previews_follow_the_first_grid_point():
         names = zipfile.ZipFile("out/previews.zip").namelist()
         folders = {name.split("/")[2] for name in names if name.endswith("preview.png")}
         assert folders == expected
+
+
+def test_rows_are_written_as_pandas_writes_them(monkeypatch):
+    monkeypatch.setattr("qseg_bench.experiment.run_folder._ROWS_AT_A_TIME", 3)
+    rows = pd.DataFrame(
+        {
+            "=case, odd": ["=1+1", 'a "b"', "c,d", "é\nf", None],
+            "score": [1 / 3, np.nan, -np.inf, 1e-20, 1e22],
+            "seed": [2**47, 0, -1, 0, 5],
+            "clusters": pd.array([3, None, 3, 16, 5], "Int64"),
+            "level": pd.array([0.5, None, 1, 1, 2], "Float64"),
+            "flag": [True, False, True, True, False],
+        }
+    )
+    assert rows_as_csv(rows) == to_csv(rows)
 
 
 def test_a_plugin_joins_with_two_settings():

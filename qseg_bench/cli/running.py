@@ -8,6 +8,8 @@ from typer import Argument, Exit, Option
 
 from qseg_bench.errors import ConfigError
 
+_MOST_ROWS = 200
+
 
 def _changes(assignments: list[str]) -> dict[str, Any]:
     from qseg_bench.experiment import yaml_text
@@ -76,7 +78,9 @@ def run(
         )
         raise Exit(130) from None
     if finished.data["cases"]:
-        show(tables["summary"])
+        # On a large grid the summary would scroll past; the config's first table is shown instead.
+        fitting = (table for table in tables.values() if len(table.frame) <= _MOST_ROWS)
+        show(next(fitting, tables["summary"]))
         if "claims" in tables:
             verdicts = tables["claims"].frame["verdict"].value_counts().items()
             listed = ", ".join(f"{number} {verdict}" for verdict, number in verdicts)

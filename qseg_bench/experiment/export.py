@@ -13,8 +13,8 @@ import pandas as pd
 from qseg_bench.experiment.folder_writer import FolderWriter
 from qseg_bench.experiment.plan import Plan
 from qseg_bench.experiment.provenance import make_record
-from qseg_bench.experiment.run_folder import IDENTITY, Run, typed, variant_path
-from qseg_bench.experiment.safe_text import path_part, to_csv
+from qseg_bench.experiment.run_folder import IDENTITY, Run, rows_as_csv, typed, variant_path
+from qseg_bench.experiment.safe_text import path_part
 from qseg_bench.experiment.store import Store
 from qseg_bench.experiment.subjects import PREDICTION
 from qseg_bench.experiment.tasks import TRACE_POINTS, Cell, checkpoints, curve_size
@@ -136,7 +136,7 @@ def export(
 
     writer.remove("report", "tables", "results")
     writer.write("masks", _masks(store, cells))
-    files = {"runs.csv": to_csv(run.rows)}
+    files = {"runs.csv": rows_as_csv(run.rows)}
     if run.classifies:
         files["predictions.npz"] = _predictions(store, cells)
     else:

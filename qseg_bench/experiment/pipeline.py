@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,11 @@ class Variant:
         return [c for c in choices if any(isinstance(v, Path) for v in c.settings.values())]
 
     @cached_property
+    def streams(self) -> list[int]:
+        """For each step, how many before it take a generator."""
+        return [0, *accumulate("rng" in step.inputs for step in self.steps)]
+
+    @cached_property
     def is_supervised(self) -> bool:
         return any("others" in step.inputs for step in self.steps)
 
@@ -92,6 +97,10 @@ class Variant:
     @cached_property
     def centre_metrics(self) -> tuple[str, ...]:
         return tuple(name for name in self.metrics if "clustering" in metric_inputs(name))
+
+    @cached_property
+    def tail_metrics(self) -> tuple[str, ...]:
+        return tuple(name for name in self.metrics if name not in self.centre_metrics)
 
     @cached_property
     def first_repeat_metrics(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A finished run, as its folder holds it. docs/run-folder.md describes the format."""
 
 import json
+import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,12 +12,14 @@ import numpy as np
 import pandas as pd
 
 from qseg_bench.errors import DataError
-from qseg_bench.experiment.safe_text import path_part, unguard
+from qseg_bench.experiment.safe_text import guard, path_part, unguard
 
 FORMAT = 1
 IDENTITY = ("case", "patient", "method", "repeat", "seed")
 OUTCOME = ("status", "seconds", "evaluations", "error")
 SPLIT_SIZES = ("train_size", "test_size")
+_ROWS_AT_A_TIME = 50_000
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _COSTS = {
     name: {"better": "lower", "chosen_by_truth": False} for name in ("seconds", "evaluations")
 }
@@ -89,6 +92,28 @@ def typed(rows: pd.DataFrame, record: Mapping[str, Any]) -> pd.DataFrame:
     """Whole numbers stay whole in a column that has blanks."""
     extra = [*record["grid"], *record["attributes"]]
     return rows.assign(**{name: rows[name].convert_dtypes() for name in extra})
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return str(value)
+    text = guard(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _cells(column: pd.Series) -> list[str]:
+    codes, values = pd.factorize(column)  # a blank has the code -1
+    texts = map(repr if column.dtype.kind in "if" else _cell, values.tolist())
+    return np.array([*texts, ""], object)[codes].tolist()
+
+
+def rows_as_csv(rows: pd.DataFrame) -> bytes:
+    """Several times as fast as pandas, since most values recur and each is formatted once."""
+    parts = [(",".join(map(_cell, rows.columns)) + "\n").encode()]
+    for first in range(0, len(rows), _ROWS_AT_A_TIME):
+        columns = (_cells(c) for _, c in rows.iloc[first : first + _ROWS_AT_A_TIME].items())
+        parts.append(("\n".join(map(",".join, zip(*columns, strict=True))) + "\n").encode())
+    return b"".join(parts)
 
 
 def _read_rows(path: Path, record: Mapping[str, Any]) -> pd.DataFrame:

@@ -27,6 +27,9 @@ class _Tail(NamedTuple):
     files: dict[str, bytes] | None
 
 
+_NO_TAIL = _Tail(0.0, {}, None)
+
+
 @dataclass
 class _State:
     """The values that steps read, part of the way along a pipeline."""
@@ -100,15 +103,15 @@ class _Walk:
                     self.walk(wanted, depth + 1, branch, each)
 
     def _apply(self, state: _State, variant: Variant, depth: int, repeat: int | None) -> None:
-        task, step, earlier = self.task, variant.steps[depth], variant.steps[:depth]
+        task, step = self.task, variant.steps[depth]
         if "shared_seed" in step.inputs:
             state.slots["shared_seed"] = seed_from(task.seed, task.case.name, repeat)
         if "rng" in step.inputs:
             # A stream for each step, so that grid points can share the earlier ones.
             seed = seed_from(task.seed, task.case.name, variant.method, repeat)
-            state.slots["rng"] = generator(seed + sum("rng" in each.inputs for each in earlier))
+            state.slots["rng"] = generator(seed + variant.streams[depth])
         if "others" in step.inputs:
-            state.slots["others"] = OtherPatients(task, earlier)
+            state.slots["others"] = OtherPatients(task, variant.steps[:depth])
         state.apply(step)
 
     def _finish(self, job: Job, state: _State, repeat: int | None) -> None:
@@ -124,15 +127,20 @@ class _Walk:
             return
         trace = getattr(clustering, "trace", None)
         evaluations = tail.scores.get("evaluations", 0 if trace is None else trace.size)
+        spent, rows = [state.seconds + tail.seconds, evaluations], self.outcome.rows[job.key]
         for each in sorted(repeats):
             if each and variant.scheme is None:
-                scores |= dict.fromkeys(variant.first_repeat_metrics, np.nan)
-            run = [each, state.seconds + tail.seconds, evaluations]
-            self.outcome.rows[job.key].add(run + [scores[m] for m in variant.metrics], curve)
+                for name in variant.first_repeat_metrics:
+                    scores[name] = np.nan
+            rows.add([each, *spent, *map(scores.__getitem__, variant.metrics)], curve)
         if is_first and tail.files:
             self.outcome.files.update({(job.key, n): data for n, data in tail.files.items()})
 
     def _tail(self, job: Job, state: _State, is_first: bool) -> _Tail:
+        if job.variant.tail_start == len(job.variant.steps) and not (
+            is_first or job.variant.tail_metrics or "mask" in state.slots
+        ):
+            return _NO_TAIL
         if job.variant.tail_start is None:
             return self._compute_tail(job, state, is_first)
         key = (job.variant.tail_key, job.previewed, state.slots["clustering"].partition)
@@ -146,8 +154,7 @@ class _Walk:
         for depth in range(variant.tail_start or len(variant.steps), len(variant.steps)):
             self._apply(state, variant, depth, None)
         _check_mask(state.slots)
-        metrics = (name for name in variant.metrics if name not in variant.centre_metrics)
-        scores = state.scores(metrics, variant, is_first)
+        scores = state.scores(variant.tail_metrics, variant, is_first)
         if "mask" in state.slots and "evaluations" in (notes := state.slots["mask"].notes):
             scores["evaluations"] = notes["evaluations"]
         files = self.subject.outputs(state.slots, job.previewed) if is_first else None
