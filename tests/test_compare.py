@@ -24,6 +24,15 @@ def run(out="out", **options):
     return qseg_bench.run("config.yaml", out=out, jobs=1, report=False, **options)
 
 
+def test_a_test_that_cannot_succeed_says_so():
+    def warns(**options):
+        notes = qseg_bench.compare(rows, **options).attrs["notes"]
+        return any("Too few units" in note for note in notes)
+
+    rows = run(limit=13)  # 7 patients: the least p is 2 / 128, which passes for 3 pairs but not 6
+    assert (warns(), warns(against="exact")) == (True, False)
+
+
 def test_the_patient_is_the_unit_and_lower_error_is_better():
     rows = run()
     by_case = rows.groupby(["method", "patient", "case"])["mse"].mean()

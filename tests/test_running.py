@@ -154,6 +154,15 @@ def test_out_never_overwrites_what_qseg_did_not_write():
     assert Path("out/runs.csv").read_text() == "mine"
 
 
+def test_a_file_added_to_a_run_folder_is_not_overwritten_either():
+    run()
+    Path("out/masks/exact").mkdir(parents=True)
+    Path("out/masks/exact/a.png").write_text("mine")
+    with pytest.raises(ConfigError, match="qseg did not write this"):
+        run(save_masks=True)
+    assert Path("out/masks/exact/a.png").read_text() == "mine"
+
+
 def test_a_second_writer_is_refused():
     with writing(Path("out")), pytest.raises(ConfigError, match="another qseg"):
         run()

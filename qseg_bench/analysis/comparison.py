@@ -123,6 +123,11 @@ def compare_at(
         f"{'Higher' if sign > 0 else 'Lower'} is better. Scores within {TIE_TOLERANCE:g} of "
         "each other (relative, above 1) are ties.",
     ]
+    if not overlap and len(pairs) * 2 * 0.5 ** len(units) >= statistics.ALPHA:
+        notes.append(
+            f"Too few units: over {count(len(pairs), 'pair')}, even a win on every one is not "
+            "significant after Holm's correction. --against tests fewer pairs."
+        )
     if left_out:
         notes.append(f"Left out, as a method has no score there: {count(left_out, 'case')}.")
     if absent := [m for m in scores["method"].unique() if m not in order]:

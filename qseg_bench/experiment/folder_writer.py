@@ -33,15 +33,26 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def _check_free(path: Path) -> None:
+    if path.exists():
+        raise ConfigError(f"{path}: qseg did not write this; move it, or choose another --out")
+
+
 class FolderWriter:
     """Files are written in named groups; writing a group removes what it no longer has."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._list = folder / PRIVATE / "written.txt"
+        if not self._list.exists():  # a copy without its list: its results may be replaced
+            found = [*folder.glob("*"), *(p for f in _OUR_FOLDERS for p in (folder / f).rglob("*"))]
+            self._rewrite([["found", path.relative_to(folder).as_posix()] for path in found])
+
+    def _rewrite(self, entries: list[list[str]]) -> None:
+        write_whole(self._list, "".join(json.dumps(entry) + "\n" for entry in entries).encode())
 
     def _written(self) -> list[list[str]]:
-        lines = self._list.read_text().split("\n") if self._list.exists() else []
+        lines = self._list.read_text().split("\n")
         return [json.loads(line) for line in lines if line.endswith("]")]
 
     def remove(self, *groups: str) -> None:
@@ -51,13 +62,16 @@ class FolderWriter:
                 path.unlink(missing_ok=True)
                 with suppress(OSError):  # stops at the first folder that is not empty
                     os.removedirs(path.parent)
-        kept = "".join(json.dumps(entry) + "\n" for entry in entries if entry[0] not in groups)
-        write_whole(self._list, kept.encode())
+        self._rewrite([entry for entry in entries if entry[0] not in groups])
 
     def write(self, group: str, files: Iterable[tuple[str, bytes]]) -> None:
         self.remove(group)
+        ours = {name for _, name in self._written()}
         with self._list.open("a") as written:
             for name, content in files:
+                if name not in ours:
+                    _check_free(self.folder / name)
+                ours.add(name)
                 print(json.dumps([group, name]), file=written, flush=True)
                 write_whole(self.folder / name, content)
 
@@ -74,8 +88,7 @@ def writing(folder: Path) -> Iterator[FolderWriter]:
         raise ConfigError(f"{folder}: is a file; choose another --out")
     if not _is_run_folder(folder):
         for name in _OUR_FILES + _OUR_FOLDERS:
-            if (folder / name).exists():
-                raise ConfigError(f"{folder / name}: qseg did not write this; choose another --out")
+            _check_free(folder / name)
     (folder / PRIVATE).mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / PRIVATE / "lock")
     try:
