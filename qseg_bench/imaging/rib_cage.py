@@ -13,7 +13,7 @@ from scipy import ndimage
 from qseg_bench.imaging.radiograph import resized
 
 _SIDE = 128
-_TOPS, _WIDTHS = np.arange(0, 48, 2.0), np.arange(21, 70, 1.5)
+_TOPS, _WIDTHS = np.arange(-14, 48, 2.0), np.arange(21, 82, 1.5)  # a crop may cut the ribs
 _HEIGHTS = np.array([1.3, 1.6, 1.9])  # of the ellipse, in widths
 _DOMES = np.arange(48.0, _SIDE)
 _APEX, _SUMMIT = 0.3, 0.4  # how far across the lung and the diaphragm are highest, in widths
