@@ -24,7 +24,7 @@ from qseg_bench.optimizers.problem import minimize
 from qseg_bench.seeds import generator
 
 BUDGET, SEEDS, TARGET = 2020, 9, 50
-LIKE_QUALITY = 1.25  # our median cost over the peer's
+LIKE_QUALITY = 1.25  # our median cost over a namesake's
 
 PSO = ("pyswarms GlobalBestPSO", "NiaPy ParticleSwarmAlgorithm", "mealpy OriginalPSO")
 NAMESAKES = {
@@ -37,7 +37,6 @@ NAMESAKES = {
     "dragonfly": ("mealpy OriginalDO",),
     "ga": ("NiaPy GeneticAlgorithm", "mealpy BaseGA"),
     "pso": PSO,
-    "random_search": ("NiaPy RandomSearch",),
     "sca": ("NiaPy SineCosineAlgorithm", "mealpy OriginalSCA"),
     "wca": ("mealpy OriginalWCA",),
 }
@@ -50,8 +49,15 @@ RELATIVES = {
     "qabc": NAMESAKES["abc"],
     "qda": NAMESAKES["dragonfly"],
     "qpso": PSO,
+    "random_search": ("NiaPy HillClimbAlgorithm",),  # NiaPy's RandomSearch takes seconds a run
     "restarted_lloyd": ("NiaPy HillClimbAlgorithm",),
     "wsca": NAMESAKES["wca"],
+}
+SWARM = {"w": 0.72, "c1": 1.49, "c2": 1.49}
+SETTINGS = {  # ours, where a peer has the same ones
+    "ParticleSwarmAlgorithm": SWARM | {"min_velocity": -255, "max_velocity": 255},
+    "DifferentialEvolution": {"differential_weight": 0.5, "crossover_probability": 0.9},
+    "OriginalDE": {"wf": 0.5, "cr": 0.9},
 }
 
 HISTOGRAM = Histogram.of(equalize(Histogram.of(to_bytes(chest_slice(1, 0.5, 256)[0], -1250, 250))))
@@ -94,8 +100,7 @@ def run_pyswarms(_, size, clusters, seed, seen):
 
     np.random.seed(seed)  # noqa: NPY002
     bounds = (np.full(clusters, LOW), np.full(clusters, HIGH))
-    options = {"w": 0.72, "c1": 1.49, "c2": 1.49}
-    swarm = GlobalBestPSO(size, clusters, options, bounds, bh_strategy="nearest")
+    swarm = GlobalBestPSO(size, clusters, SWARM, bounds, bh_strategy="nearest")
     swarm.optimize(costs, BUDGET // size, verbose=False)
 
 
@@ -107,10 +112,8 @@ def run_niapy(name, size, clusters, seed, seen):
     class Ours(Problem):
         _evaluate = staticmethod(counting(seen))
 
-    options = {"population_size": size} if size else {}
-    if name == "ParticleSwarmAlgorithm":  # or it would crawl, at 1.5 grey levels a step
-        options |= {"w": 0.72, "c1": 1.49, "c2": 1.49, "min_velocity": -HIGH, "max_velocity": HIGH}
-    task = Task(Ours(clusters, LOW, HIGH), max_evals=BUDGET, max_iters=BUDGET)
+    options = SETTINGS.get(name, {}) | ({"population_size": size} if size else {})
+    task = Task(Ours(clusters, LOW, HIGH), max_evals=BUDGET)
     get_algorithm(name, seed=seed, **options).run(task)
 
 
@@ -118,7 +121,9 @@ def run_mealpy(name, size, clusters, seed, seen):
     from mealpy import FloatVar
 
     problem = {"bounds": FloatVar([LOW] * clusters, [HIGH] * clusters), "log_to": None}
-    solver = mealpy_algorithms()[name](epoch=BUDGET // size, pop_size=size)
+    solver = mealpy_algorithms()[name](
+        epoch=BUDGET // size, pop_size=size, **SETTINGS.get(name, {})
+    )
     solver.solve(problem | {"obj_func": counting(seen), "minmax": "min"}, seed=seed)
 
 
@@ -167,7 +172,7 @@ def races(name, clusters):
         peer, peer_cost = fastest(peers, size, clusters)
         work = f"{name}, {clusters} clusters, gap {max(cost / least - 1, 0):.1g}"
         label = "nearest relative: " * (name in RELATIVES)
-        label += f"{peer}, gap {max(peer_cost / least - 1, 0):.1g},"
+        label += f"{peer}, gap {max(peer_cost / least - 1, 0):.1g}"
         rival = partial(theirs, peer, size, clusters)
         yield race(work, run, label, rival, target, rounds=3), cost / peer_cost
 
@@ -176,8 +181,9 @@ def measure():
     names = [name for name in registry.names("optimizer") if name not in ("niapy", "mealpy")]
     # pyswarms writes report.log into the working folder.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        results = [each for name in names for k in (2, 3, 8, 16) for each in races(name, k)]
-    yield from sorted((ratio for ratio, _ in results), key=lambda r: r.theirs / r.ours)
-    for ratio, excess in results:
-        if excess > LIKE_QUALITY or excess == max(each for _, each in results):
-            yield Limit(f"Median cost over the peer's: {ratio.work}", excess, LIKE_QUALITY, "times")
+        results = {n: [each for k in (2, 3, 8, 16) for each in races(n, k)] for n in names}
+    ratios = (ratio for own in results.values() for ratio, _ in own)
+    yield from sorted(ratios, key=lambda ratio: ratio.theirs / ratio.ours)
+    # A mere relative is another algorithm, so only a namesake should find what we find.
+    ratio, excess = max((each for n in NAMESAKES for each in results[n]), key=lambda each: each[1])
+    yield Limit(f"Worst median cost over a namesake's: {ratio.work}", excess, LIKE_QUALITY, "x")
