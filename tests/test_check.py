@@ -7,6 +7,7 @@ from support import ROOT, qseg, write_config, write_folder
 
 from qseg_bench.analysis.regression import read_baseline
 from qseg_bench.experiment.config_file import shipped_configs
+from qseg_bench.experiment.run_folder import open_run
 from qseg_bench.optimizers.problem import evaluate, exhausted
 from qseg_bench.steps import cluster
 
@@ -91,3 +92,9 @@ def test_every_shipped_config_has_a_baseline_on_phantoms(config):
     baseline = read_baseline(ROOT / f"results/baselines/{config}.phantom.json")
     assert baseline.data.phantom
     assert baseline.command.split()[2] == config
+
+
+def test_a_run_whose_names_are_all_numbers_is_read_back_as_written():
+    write_folder(names=("007", "10"))
+    assert qseg("run", write_config(), "--jobs", 1, "--no-report", "--out", "numbered") == 0
+    assert set(open_run("numbered").rows["case"]) == {"007", "10"}

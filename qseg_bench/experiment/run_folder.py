@@ -121,12 +121,12 @@ def _read_rows(path: Path, record: Mapping[str, Any]) -> pd.DataFrame:
     numbers = ["seconds", *record["metrics"]]
     rows = pd.read_csv(
         path,
-        dtype=dict.fromkeys(text, "category") | dict.fromkeys(numbers, float),
+        dtype=dict.fromkeys(text, str) | dict.fromkeys(numbers, float),  # 007 is a name, not 7
         keep_default_na=False,  # a case may be named NA
         na_values=[""],
     )
     for name in text:
-        rows[name] = rows[name].cat.rename_categories(unguard).astype(object)
+        rows[name] = rows[name].astype("category").cat.rename_categories(unguard).astype(object)
     return typed(rows, record)
 
 
