@@ -99,4 +99,5 @@ def whole_tumour(
     tumour = rough > 0.5
     bright = ndimage.gaussian_filter(image, np.divide(_NOISE, spacing)) > limit
     tumour = shapes.erode(tumour, _GRID, spacing) | shapes.dilate(tumour, _GRID, spacing) & bright
-    return shapes.embed(_solid(tumour, _GRID, spacing) & brain, box, shape)
+    tumour = shapes.opening(_solid(tumour, 0, spacing), _GRID, spacing)
+    return shapes.embed(tumour & brain, box, shape)

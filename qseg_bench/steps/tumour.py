@@ -40,7 +40,7 @@ def flair_tumour(
     satellite: Share = 0.3,
     neck: Length = 3.0,
     cleft: Length = 4.0,
-    margin: Length = 15.0,
+    margin: Length = 10.0,
 ) -> Mask:
     """The whole tumour on FLAIR, in the scan's region or in the brain that `strip_skull` finds.
 
@@ -62,7 +62,7 @@ def t1_tumour(
     edge: Factor = 3.0,
     size: Factor = 1.5,
     largest: Scale = 25.0,
-    reach: Scale = 8.0,
+    reach: Scale = 12.0,
     texture: Factor = 2.5,
     central: Factor = 1.5,
     dark: Factor = 4.0,
