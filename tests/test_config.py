@@ -1,10 +1,11 @@
 import codecs
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from support import qseg, write_config, write_folder
 
-from qseg_bench import ConfigError
+from qseg_bench import ConfigError, registry
 from qseg_bench.experiment import yaml_text
 from qseg_bench.experiment.config_file import shipped_configs
 from qseg_bench.experiment.plan import Options, make_plan
@@ -148,3 +149,9 @@ def test_bad_usage_exits_with_2_and_one_message(arguments, message, capsys):
     assert message in error
     assert error.count("Error") == 1
     assert not Path("results").exists()
+
+
+@pytest.mark.parametrize("kind", registry.KINDS)
+def test_no_two_modules_offer_one_name(kind):
+    modules = {import_module(name) for name in registry._modules(kind).values()}
+    assert sorted(n for module in modules for n in module.__all__) == registry.names(kind)

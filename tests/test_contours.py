@@ -4,7 +4,7 @@ import pytest
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.metrics.overlap import dice
 from qseg_bench.seeds import generator
-from qseg_bench.steps.contours import chan_vese, geodesic_contour
+from qseg_bench.steps.active_contours import chan_vese, geodesic_contour
 
 pytestmark = pytest.mark.parametrize("step", [chan_vese, geodesic_contour])
 

@@ -13,8 +13,7 @@ from skimage.filters import threshold_otsu
 
 from qseg_bench.datasets.chest_phantom import chest_slice
 from qseg_bench.errors import ConfigError, DataError
-from qseg_bench.imaging.histogram import Histogram
-from qseg_bench.imaging.lung_field import otsu_threshold
+from qseg_bench.imaging.histogram import Histogram, otsu_threshold
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.imaging.texture import FEATURES, texture_features, texture_matrices
 from qseg_bench.metrics.overlap import dice

@@ -1,9 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
+from skimage.morphology import convex_hull_image
 
 from qseg_bench.imaging import morphology
+from qseg_bench.imaging.hull import hull
 
 
 @st.composite
@@ -60,3 +63,9 @@ def test_bounding_box_agrees_with_scipy(mask):
 def test_largest_components():
     mask = np.array([[1, 0, 1, 1, 1, 0, 1, 1]], bool)
     assert morphology.largest_components(mask, 2).tolist() == [[0, 0, 1, 1, 1, 0, 1, 1]]
+
+
+@pytest.mark.parametrize("density", [0.005, 0.02, 0.2])
+def test_the_hull_is_scikit_images(density):
+    for mask in np.random.default_rng(0).random((40, 23, 31)) < density:
+        assert np.array_equal(hull(mask), convex_hull_image(mask) if mask.any() else mask)

@@ -7,7 +7,7 @@ from qseg_bench.datasets import deepcovid as module
 from qseg_bench.datasets.deepcovid import deepcovid
 from qseg_bench.datasets.radiograph_phantom import radiograph
 from qseg_bench.errors import DataError
-from qseg_bench.imaging.radiograph import sharpen
+from qseg_bench.imaging.filters import sharpen
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.metrics.overlap import dice
 from qseg_bench.steps.local_information import fwlicm

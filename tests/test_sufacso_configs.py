@@ -41,3 +41,8 @@ def test_fewer_superpixels_than_clusters_get_the_worst_indices(tmp_path, levels)
     )
     assert (rows["empty_clusters"] == rows["clusters"] - len(levels)).all()
     assert (rows[["davies_bouldin", "xie_beni", "dunn", "beta"]] == [CAP, CAP, 0, 0]).all(axis=None)
+
+
+def test_a_slice_without_lungs_says_so():
+    with pytest.raises(qseg_bench.DataError, match="no lung"):
+        qseg_bench.segment(np.full((32, 32), 7), "sufacso", config="sufacso_contours")

@@ -7,18 +7,16 @@ from qseg_bench.clustering.result import Clustering
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.local_fuzzy import local_fuzzy_cmeans
 from qseg_bench.imaging.morphology import bounding_box, embed
-from qseg_bench.imaging.scan import Scan
+from qseg_bench.imaging.scan import Scan, single_slice
 
 
 def cluster_pixels(
     scan: Scan, clusters: int, weighted: bool, tolerance: float, iterations: int
 ) -> Clustering:
     """FLICM or FWLICM from the best k-means centres; a pixel goes by its largest membership."""
-    if scan.image.ndim != 2:
-        raise ValueError("FLICM clusters images of two axes, and this is a volume")
-    region = np.ones(scan.image.shape, bool) if scan.region is None else scan.region
+    region = scan.inside
     box, start = bounding_box(region), exact_kmeans(scan.histogram, clusters)
-    image, inside = scan.image[box], region[box]
+    image, inside = single_slice(scan.image)[box], region[box]
     fuzzy = local_fuzzy_cmeans(image, inside, start, weighted, tolerance, iterations)
     labels = fuzzy.memberships.argmax(axis=0).astype(np.uint8)
 

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
+from qseg_bench.imaging.filters import resized
 from qseg_bench.imaging.lung_field import closed_apart, interior_of, unframed
 from qseg_bench.imaging.morphology import Components, dilate, erode, fill_holes, opening
-from qseg_bench.imaging.radiograph import resized
 
 _SURVEY = 256  # cells along the longer side of the grid on which the lungs are found
 _LEAST_LUNG = 0.02  # of all the air in the body; airways and bowel gas hold less

@@ -1,9 +1,11 @@
-"""Grey-level scaling, the adaptive Wiener filter and histogram equalisation."""
+"""Grey-level scaling, resampling, the Wiener and Laplacian filters, and equalisation."""
 
 import numpy as np
+from PIL import Image
 
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.scan import single_slice
 
 
 @kernel
@@ -78,6 +80,41 @@ def wiener(image: np.ndarray, size: int) -> np.ndarray:
     result = np.empty_like(planes)
     _wiener(planes, size, image.dtype.kind in "iu", result)
     return result.reshape(image.shape)
+
+
+@kernel
+def _sharpen(
+    framed: np.ndarray,
+    amount: np.float32,
+    low: np.float32,
+    high: np.float32,
+    rounded: bool,
+    result: np.ndarray,
+) -> None:
+    for y in range(len(result)):
+        above, row, below, out = framed[y], framed[y + 1], framed[y + 2], result[y]
+        for x in range(out.size):
+            own = np.float32(row[x + 1])
+            upright = np.float32(above[x + 1]) + np.float32(below[x + 1])
+            around = upright + (np.float32(row[x]) + np.float32(row[x + 2]))
+            value = own - amount * (around - np.float32(4) * own)
+            value = value if value > low else low
+            value = value if value < high else high
+            out[x] = np.int32(np.rint(value)) if rounded else value
+
+
+def sharpen(image: np.ndarray, amount: float) -> np.ndarray:
+    """The image less its 4-neighbour Laplacian, within its own range and type."""
+    result = np.empty(image.shape, image.dtype)
+    gain, low, high = np.array([amount, image.min(), image.max()], np.float32)
+    _sharpen(np.pad(image, 1, "edge"), gain, low, high, image.dtype.kind in "iu", result)
+    return result
+
+
+def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Bilinear, and averaging where it shrinks; float32."""
+    picture = Image.fromarray(single_slice(image).astype(np.float32, copy=False))
+    return np.array(picture.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def equalize(histogram: Histogram) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.histogram import quantile
 from qseg_bench.imaging.morphology import Box, bounding_box
 from qseg_bench.imaging.scan import Scan
 
@@ -21,7 +21,7 @@ class Guide:
 
     @classmethod
     def of(cls, scan: Scan) -> "Guide":
-        region = np.ones(scan.image.shape, bool) if scan.region is None else scan.region
+        region = scan.inside
         box = bounding_box(region, margin=1)  # so that erosion wears the region from every side
         return cls(scan.image[box].copy(), region[box].copy(), scan.spacing, box, region.shape)
 
@@ -32,7 +32,7 @@ class Guide:
     @cached_property
     def median(self) -> float:
         """The grey level of ordinary tissue."""
-        return Histogram.of(self.image, self.region).quantile(0.5)
+        return quantile(self.image, 0.5, self.region)
 
     @cached_property
     def gradient(self) -> np.ndarray:

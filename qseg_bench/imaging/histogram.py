@@ -140,3 +140,13 @@ class Histogram:
         if key not in self._memory:
             self._memory[key] = compute()
         return self._memory[key]
+
+
+def otsu_threshold(histogram: Histogram) -> float:
+    """The brightest level of the darker of Otsu's two classes."""
+    if histogram.values.size < 2:
+        return -np.inf
+    counts = np.cumsum(histogram.weights)[:-1]
+    mean = np.average(histogram.values, weights=histogram.weights)
+    sums = np.cumsum(histogram.weights * (histogram.values - mean))[:-1]
+    return float(histogram.values[np.argmax(sums**2 / (counts * (histogram.pixels - counts)))])

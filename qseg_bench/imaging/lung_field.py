@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.histogram import Histogram, otsu_threshold
 from qseg_bench.imaging.morphology import (
     Components,
     bounding_box,
@@ -14,16 +14,6 @@ from qseg_bench.imaging.morphology import (
 _LEAST_AREA = 0.005  # of the image; airways are smaller
 _THIN = 0.01  # of the longer side: lettering and the table, which are not body
 _LEAST_INSIDE = 0.6  # of a part
-
-
-def otsu_threshold(histogram: Histogram) -> float:
-    """The brightest level of the darker of Otsu's two classes."""
-    if histogram.values.size < 2:
-        return -np.inf
-    counts = np.cumsum(histogram.weights)[:-1]
-    mean = np.average(histogram.values, weights=histogram.weights)
-    sums = np.cumsum(histogram.weights * (histogram.values - mean))[:-1]
-    return float(histogram.values[np.argmax(sums**2 / (counts * (histogram.pixels - counts)))])
 
 
 def unframed(bright: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ from scipy import ndimage
 from skimage.morphology import disk
 
 from qseg_bench.imaging.aeration import survey, whole_lungs, with_bronchograms
+from qseg_bench.imaging.filters import resized
+from qseg_bench.imaging.hull import hull
 from qseg_bench.imaging.morphology import (
     Components,
     as_volume,
@@ -21,7 +23,6 @@ from qseg_bench.imaging.morphology import (
     erode,
     opening,
 )
-from qseg_bench.imaging.radiograph import hull, resized
 
 _CELLS = 200  # across the lungs, which makes a cell about 1.2 mm in an adult
 _HEALTHY = 0.12  # the densest that healthy lung is taken to be, in case none is left

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from qseg_bench.errors import DataError
 from qseg_bench.imaging.histogram import Histogram
 
 
@@ -19,9 +20,27 @@ class Scan:
     hounsfield: bool = False
     region: np.ndarray | None = None  # where set, clustering sees only these pixels
 
+    @property
+    def inside(self) -> np.ndarray:
+        """The region, or every pixel if there is none."""
+        return np.ones(self.image.shape, bool) if self.region is None else self.region
+
     @cached_property
     def histogram(self) -> Histogram:
-        return Histogram.of(self.image, self.region)
+        """What clustering sees."""
+        return self.grey_histogram()
+
+    def grey_histogram(self) -> Histogram:
+        histogram = Histogram.of(self.image, self.region)
+        if not histogram.pixels:
+            raise DataError("the region of interest is empty: no lung or other organ was found")
+        return histogram
+
+
+def single_slice(image: np.ndarray) -> np.ndarray:
+    if image.ndim != 2:
+        raise DataError("this method takes a single slice or picture, not a volume")
+    return image
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,7 +47,7 @@ class SuperpixelScan(Scan):
 
     @cached_property
     def histogram(self) -> Histogram:
-        return Superpixels(self.labels, self.image, Scan.histogram.func(self))
+        return Superpixels(self.labels, self.image, self.grey_histogram())
 
 
 def with_superpixels(scan: Scan, label_slice: Callable[[np.ndarray], np.ndarray]) -> Scan:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy import ndimage
 
-from qseg_bench.imaging.radiograph import resized
+from qseg_bench.imaging.filters import resized
 
 _SAMPLES = 20_000  # voxels; ample for eight coefficients
 _REFITS = 6

@@ -9,8 +9,7 @@ from annotated_types import Interval
 from qseg_bench.errors import DataError
 from qseg_bench.imaging import filters
 from qseg_bench.imaging.diffusion import perona_malik
-from qseg_bench.imaging.histogram import Histogram
-from qseg_bench.imaging.lung_field import otsu_threshold
+from qseg_bench.imaging.histogram import Histogram, otsu_threshold, quantile
 from qseg_bench.imaging.morphology import as_volume, bounding_box
 from qseg_bench.imaging.scan import Scan
 from qseg_bench.imaging.skull import brain_mask
@@ -25,8 +24,7 @@ _SOLID = 0.8  # the least share of tissue in what is not blank, once the skull i
 
 
 def _tissue(image: np.ndarray) -> np.ndarray:
-    histogram = Histogram.of(image)
-    grey = filters.to_bytes(image, histogram.values[0], histogram.quantile(_BRIGHTEST_TISSUE))
+    grey = filters.to_bytes(image, image.min(), quantile(image, _BRIGHTEST_TISSUE))
     return grey > otsu_threshold(Histogram.of(grey))
 
 
@@ -52,7 +50,7 @@ def strip_skull(scan: Scan, *, bridge: Millimetres = 4.0, stripped: bool | None 
 
 def stretch(scan: Scan, *, top: Annotated[float, Interval(gt=0, le=1)] = 0.999) -> Scan:
     """Scale the region to 0-255, up to the quantile `top`, so that stray voxels set no scale."""
-    low, high = min(scan.histogram.values[0], 0), scan.histogram.quantile(top)
+    low, high = min(scan.image.min(), 0), quantile(scan.image, top, scan.region)
     return replace(scan, image=filters.to_bytes(scan.image, low, high), hounsfield=False)
 
 

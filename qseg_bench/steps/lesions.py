@@ -7,10 +7,10 @@ import numpy as np
 from annotated_types import Interval
 
 from qseg_bench.classifiers.data import Features
-from qseg_bench.errors import ConfigError, DataError
+from qseg_bench.errors import ConfigError
 from qseg_bench.imaging import lung_field as lungs
 from qseg_bench.imaging.region_growing import Ground, seed_thresholds
-from qseg_bench.imaging.scan import Mask, Scan
+from qseg_bench.imaging.scan import Mask, Scan, single_slice
 from qseg_bench.imaging.texture import texture_features
 from qseg_bench.metrics.overlap import dice
 from qseg_bench.optimizers.lookup import Lookup
@@ -18,34 +18,17 @@ from qseg_bench.optimizers.problem import minimize, new_problem
 from qseg_bench.settings import Budget, NonNegative, OptimizerChoice
 from qseg_bench.steps.others import Others
 
-__all__ = [
-    "grow_lesions",
-    "grow_to_truth",
-    "grow_tuned",
-    "lesion_features",
-    "lung_field",
-    "whole_region",
-]
+__all__ = ["grow_lesions", "grow_to_truth", "grow_tuned", "lesion_features", "lung_field"]
 
 Levels = Annotated[int, Interval(ge=2, le=256)]
 Fitness = Literal["agreement", "dice"]
 TOLERANCE = 10.0  # grey levels
 
 
-def _slice(scan: Scan) -> np.ndarray:
-    if scan.image.ndim != 2:
-        raise DataError("this step takes a single slice, not a volume")
-    return scan.image
-
-
-def _region(scan: Scan) -> np.ndarray:
-    return np.ones(scan.image.shape, bool) if scan.region is None else scan.region
-
-
 def _ground(scan: Scan) -> Ground:
     if scan.image.dtype != np.uint8:
         raise ConfigError("region growing needs grey levels of 0-255: put 'window' before it")
-    return Ground.of(_slice(scan), _region(scan))
+    return Ground.of(single_slice(scan.image), scan.inside)
 
 
 def lung_field(scan: Scan, *, margin: Annotated[float, Interval(ge=0, le=0.25)] = 0.05) -> Scan:
@@ -53,12 +36,7 @@ def lung_field(scan: Scan, *, margin: Annotated[float, Interval(ge=0, le=0.25)] 
 
     Each lung is closed by a disk whose radius is `margin` times the image's longer side.
     """
-    return replace(scan, region=lungs.lung_field(_slice(scan), margin))
-
-
-def whole_region(scan: Scan) -> Mask:
-    """Predict all of the region, such as the lungs: a floor."""
-    return Mask(_region(scan))
+    return replace(scan, region=lungs.lung_field(single_slice(scan.image), margin))
 
 
 def grow_lesions(

@@ -8,18 +8,18 @@ from annotated_types import Interval
 
 from qseg_bench.classifiers.data import Features
 from qseg_bench.clustering.result import Partition
-from qseg_bench.imaging import radiograph
-from qseg_bench.imaging.scan import Mask, Scan
+from qseg_bench.imaging import filters, radiograph
+from qseg_bench.imaging.scan import Mask, Scan, single_slice
 from qseg_bench.settings import NonNegative, Share
 
-__all__ = ["chest_roi", "laplacian", "lung_image", "resize", "two_lungs", "whole_region"]
+__all__ = ["chest_roi", "laplacian", "lung_image", "resize", "two_lungs"]
 
 Side = Annotated[int, Interval(ge=8, le=4096)]
 
 
 def resize(scan: Scan, *, pixels: Side = 256) -> Scan:
     """Resample to a square, for classification; a truth would no longer fit the image."""
-    image = radiograph.resized(scan.image, (pixels, pixels))
+    image = filters.resized(scan.image, (pixels, pixels))
     spacing = np.multiply(scan.spacing, scan.image.shape) / pixels
     return Scan(image, tuple(spacing.tolist()), scan.hounsfield)
 
@@ -31,7 +31,7 @@ def chest_roi(scan: Scan, *, depth: Share = 0.02) -> Scan:
 
 def laplacian(scan: Scan, *, amount: NonNegative = 1.0) -> Scan:
     """Laplacian sharpening: subtract `amount` times the image's Laplacian."""
-    return replace(scan, image=radiograph.sharpen(scan.image, amount))
+    return replace(scan, image=filters.sharpen(single_slice(scan.image), amount))
 
 
 def two_lungs(partition: Partition, *, keep: Literal["outline", "pixels"] = "outline") -> Mask:
@@ -45,13 +45,8 @@ def two_lungs(partition: Partition, *, keep: Literal["outline", "pixels"] = "out
     return Mask(outlines if keep == "outline" else outlines & dark)
 
 
-def whole_region(scan: Scan) -> Mask:
-    """Predict the whole region of interest: the floor that clustering within it must clear."""
-    return Mask(np.ones(scan.image.shape, bool) if scan.region is None else scan.region)
-
-
 def lung_image(scan: Scan, mask: Mask, *, side: Side = 32) -> Features:
     """The image with all but the lungs black, at side x side pixels and from 0 to 1."""
     grey = scan.image - np.float32(scan.image.min())
     lungs = grey * mask.pixels / (float(grey.max()) or 1.0)
-    return Features(radiograph.resized(lungs, (side, side)))
+    return Features(filters.resized(lungs, (side, side)))

@@ -1,4 +1,4 @@
-"""Steps that turn clusters into a binary prediction."""
+"""Steps that turn clusters into a binary prediction, and the floors for one."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ from qseg_bench.clustering.result import Partition
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.metrics.overlap import best_matching_cluster
 
-__all__ = ["best_cluster", "empty_mask", "select_cluster"]
+__all__ = ["best_cluster", "empty_mask", "select_cluster", "whole_region"]
 
 
 def select_cluster(
@@ -27,3 +27,8 @@ def best_cluster(partition: Partition, truth: np.ndarray) -> Mask:
 def empty_mask(scan: Scan) -> Mask:
     """Predict nothing: the floor, which shows what accuracy and specificity are worth."""
     return Mask(np.zeros(scan.image.shape, bool))
+
+
+def whole_region(scan: Scan) -> Mask:
+    """Predict the whole region of interest: the floor that clustering within it must clear."""
+    return Mask(scan.inside)

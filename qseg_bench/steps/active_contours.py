@@ -20,7 +20,7 @@ def _evolved(
     scan: Scan, mask: Mask, evolve: Callable[[np.ndarray, np.ndarray], np.ndarray]
 ) -> Mask:
     """`evolve` gets a slice scaled to 0-1, and its start. Beyond the region is flat background."""
-    region = np.ones(scan.image.shape, bool) if scan.region is None else scan.region
+    region = scan.inside
     result = mask.pixels & region
     for index in np.ndindex(result.shape[:-2]):
         box = (*index, *bounding_box(region[index], _MARGIN))
