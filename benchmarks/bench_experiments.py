@@ -23,6 +23,7 @@ from benchmarks.harness import Ratio, real_data
 from benchmarks.peers import brain, chest, swarms
 from qseg_bench import registry
 from qseg_bench.datasets.cases import Sample
+from qseg_bench.imaging.radiograph import lung_outlines
 from qseg_bench.steps.radiograph import chest_roi
 
 PSO = "ParticleSwarmAlgorithm"
@@ -87,7 +88,7 @@ def sufacso_noise(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
 
 
 def fwlicm_lungs(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    """It is given our region of interest, and spared the lungs' outlines."""
+    """It is given our region of interest and our outlines of the lungs."""
     for (scan, truth, _), level in product(samples, rows["level"].unique()):
         region = chest_roi(scan).region
         box = brain.box_of(region)
@@ -96,7 +97,9 @@ def fwlicm_lungs(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
         start = np.sort(swarms.lloyd(*swarms.histogram(image[region[box]]), 3, 0))
         for weighted in (True, False):
             found = chest.local_fuzzy(image, start, weighted, 1e-3, 500).argmax(axis=0)
-            yield _dice(region[box] & (found < 2), truth[box])
+            dark = region.copy()
+            dark[box] &= found < 2
+            yield _dice(lung_outlines(dark), truth)
 
 
 def abcnn_medseg(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
@@ -148,14 +151,9 @@ EXPERIMENTS: list[tuple[str, str, Script, dict[str, Any]]] = [
         "fwlicm_lungs",
         "cxr_lungs",
         fwlicm_lungs,
-        {"limit": 3, "methods": "fwlicm,flicm", "set": ONE_NOISE},
+        {"limit": 8, "methods": "fwlicm,flicm", "set": ONE_NOISE},
     ),
-    (
-        "abcnn_medseg",
-        "medseg",
-        abcnn_medseg,
-        {"limit": 24, "methods": "abc_growing_dice", "set": {"dataset.slices": [*range(1, 25)]}},
-    ),
+    ("abcnn_medseg", "medseg", abcnn_medseg, {"limit": 100, "methods": "abc_growing_dice"}),
     ("qda_figshare", "figshare", qda, {"limit": 20, "methods": "qda"}),
     ("qda_brats", "brats2019", qda, {"limit": 4, "methods": "qda"}),
 ]
@@ -180,5 +178,5 @@ def measure() -> Iterator[Ratio]:
         scores = list(script(samples, rows))
         theirs = time.perf_counter() - started
         mine = rows["davies_bouldin" if script is sufacso_ct else "dice"]
-        assert abs(np.median(scores) - mine.median()) < 0.2, (config, np.median(scores), mine)
+        assert abs(np.median(scores) - mine.median()) < 0.2, (np.median(scores), mine.median())
         yield Ratio(f"`{config}`, {len(rows)} runs", "a script", ours, theirs, 10)

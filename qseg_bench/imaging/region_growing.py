@@ -13,25 +13,35 @@ def _grow(
     least: np.ndarray, means: np.ndarray, free: np.ndarray, width: int, seed: int, tolerance: float
 ) -> None:
     """Clears `free` wherever a lesion reaches. All arrays are flat, with a rim that is not free."""
-    queue = np.empty(free.size, np.int64)
+    queue, front = np.empty(free.size, np.uint32), np.empty(free.size, np.uint32)
     for start in range(free.size):
         if least[start] < seed or not free[start]:
             continue
+        # The whole seed first, so that growth starts from its mean.
         free[start], queue[0] = False, start
-        size, total = 1, np.float64(means[start])
-        for growing in (False, True):  # the whole seed first, so that growth starts from its mean
-            done = 0
-            while done < size:
-                for step in (-width, -1, 1, width):
-                    at = queue[done] + step
-                    if free[at] and (
-                        least[at] >= seed
-                        or (growing and abs(means[at] * size - total) <= tolerance * size)
-                    ):
-                        free[at], queue[size] = False, at
-                        size += 1
-                        total += means[at]
-                done += 1
+        size, total, done, waiting = 1, np.float64(means[start]), 0, 0
+        while done < size:
+            on_edge = False
+            for step in (-width, -1, 1, width):
+                at = np.uint32(queue[done] + step)
+                if free[at] and least[at] >= seed:
+                    free[at], queue[size] = False, at
+                    size += 1
+                    total += means[at]
+                on_edge |= free[at]
+            front[waiting] = queue[done]
+            waiting, done = waiting + on_edge, done + 1
+        done = 0
+        while done < waiting:
+            for step in (-width, -1, 1, width):
+                at = np.uint32(front[done] + step)
+                if free[at] and (
+                    least[at] >= seed or abs(means[at] * size - total) <= tolerance * size
+                ):
+                    free[at], front[waiting] = False, at
+                    size, waiting = size + 1, waiting + 1
+                    total += means[at]
+            done += 1
 
 
 class Ground(NamedTuple):
