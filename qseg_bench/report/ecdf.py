@@ -28,7 +28,7 @@ def ecdf(run: Run) -> Plate | None:
     points = grid_points(variants, run.grid)
     shown = evenly(points, _MOST_PANELS)
     steps = np.unique(np.rint(np.geomspace(1, max(run.rows["evaluations"].max(), 2), _STEPS)))
-    across = max(variants[run.grid[-1]].nunique(), 2) if len(run.grid) > 1 else 4
+    across = min(max(variants[run.grid[-1]].nunique(), 2), 6) if len(run.grid) > 1 else 4
     figure, every_axes = panels(len(shown), (7, 4) if len(shown) == 1 else (2.9, 2.5), across)
     for axes, point in zip(every_axes, shown, strict=True):
         here = at_point(variants, point)

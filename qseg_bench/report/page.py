@@ -75,7 +75,11 @@ def report_files(run: Run, tables: dict[str, Table]) -> Iterator[tuple[str, byte
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for plate in filter(None, _plates(run, pooled, points, comparisons)):
-            plate.figure.suptitle(f"{run.name}: {run.data['coverage']}", size=8, color="#555555")
+            top = (
+                None if plate.figure.get_layout_engine() else 1 - 0.1 / plate.figure.get_figheight()
+            )
+            title = f"{run.name}: {run.data['coverage']}"
+            plate.figure.suptitle(title, y=top, size=8, color="#555555")
             files = saved(plate.figure)
             yield from ((f"figures/{plate.name}.{kind}", data) for kind, data in files.items())
             width = round(plate.figure.get_figwidth() * 110)
