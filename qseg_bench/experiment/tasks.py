@@ -63,10 +63,6 @@ class Rows:
         self.numbers += array("d", run)
         self.numbers += curve.astype(np.float64, copy=False).tobytes()
 
-    def update(self, other: "Rows") -> None:
-        self.numbers += other.numbers
-        self.errors |= other.errors
-
     def table(self, variant: Variant) -> np.ndarray:
         """A row a run, in no order. A repeat that was run again has several."""
         width = 3 + len(variant.metrics) + curve_size(variant)

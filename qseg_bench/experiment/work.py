@@ -122,11 +122,15 @@ class Work:
                 self.store.save(task.key, outcome)
                 for key, rows in outcome.rows.items():
                     for cell in cells_by_key[key]:
-                        cell.rows.update(rows)
+                        cell.rows.errors |= rows.errors
                 if outcome.data_error:
                     self._data_errors[outcome.data_error] = None
                 self._compile_seconds += outcome.compile_seconds / min(self._workers, len(tasks))
                 self._progress(done := done + task.runs, self._computed)
+        # Read back only now that the workers have given up their memory.
+        for key in {job.key for task in tasks for job in task.jobs}:
+            for cell in cells_by_key[key]:
+                cell.rows.numbers = self.store.rows(key).numbers
 
     def summary(self) -> dict[str, Any]:
         return {

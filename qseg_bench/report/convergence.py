@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from qseg_bench.analysis.scores import at_point, grid_points, point_name
@@ -25,6 +26,16 @@ def _cost_names(run: Run, point: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def plain_ticks(axis: Axis) -> None:
+    """Powers of ten, written out."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_locator(NullLocator())
+
+
+def panels_note(shown: int, every: int) -> str:
+    return f" {shown} of {every} panels are shown." * (shown < every)
+
+
 def _draw(axes: Axes, run: Run, rows: pd.DataFrame, traces: dict[str, np.ndarray]) -> None:
     best = rows.groupby("case")["final"].transform("min")
     for method, own in rows.assign(best=best).groupby("method"):
@@ -38,9 +49,8 @@ def _draw(axes: Axes, run: Run, rows: pd.DataFrame, traces: dict[str, np.ndarray
         axes.fill_between(steps, *quartiles[::2], color=colour(run, str(method)), alpha=0.15, lw=0)
         axes.plot(steps, quartiles[1], **line_style(run, str(method)))
     axes.set(xscale="log", yscale="log", xlabel="evaluations", ylabel="excess over the best cost")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axis.set_minor_locator(NullLocator())
+    plain_ticks(axes.xaxis)
+    plain_ticks(axes.yaxis)
 
 
 def convergence(run: Run) -> Plate | None:
@@ -66,5 +76,5 @@ def convergence(run: Run) -> Plate | None:
         f"the same case. Median and quartiles over cases and repeats; {_SMALLEST:g} stands for "
         "anything smaller."
     )
-    caption += f" {len(shown)} of {len(groups)} panels are shown." * (len(shown) < len(groups))
+    caption += panels_note(len(shown), len(groups))
     return Plate("convergence", "Convergence", caption, figure)

@@ -1,11 +1,11 @@
 """The share of targets that runs have reached, against evaluations."""
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter, NullLocator
 
 from qseg_bench.analysis.scores import at_point, grid_points, point_name
 from qseg_bench.experiment.run_folder import Run
 from qseg_bench.report.canvas import Plate, add_legend, evenly, line_style, panels
+from qseg_bench.report.convergence import panels_note, plain_ticks
 
 _MOST_PANELS = 30
 _STEPS = 80
@@ -36,8 +36,7 @@ def ecdf(run: Run) -> Plate | None:
             shares = shares_reached(stored["evaluations"][positions], steps)
             axes.plot(steps, shares, lw=1, **line_style(run, method))
         axes.set(xscale="log", ylim=(-0.02, 1.02), xlabel="evaluations", ylabel="share reached")
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.xaxis.set_minor_locator(NullLocator())
+        plain_ticks(axes.xaxis)
         axes.set_title(point_name(point), size=9)
     add_legend(run, figure, variants["method"].unique())
     caption = (
@@ -45,5 +44,5 @@ def ecdf(run: Run) -> Plate | None:
         f"targets are gaps of {', '.join(f'{gap:g}' for gap in stored['gap'])}. A failed run "
         "reaches none."
     )
-    caption += f" {len(shown)} of {len(points)} panels are shown." * (len(shown) < len(points))
+    caption += panels_note(len(shown), len(points))
     return Plate("ecdf", "Targets reached", caption, figure)
