@@ -18,7 +18,7 @@ def cluster_pixels(
     box, start = bounding_box(region), exact_kmeans(scan.histogram, clusters)
     image, inside = single_slice(scan.image)[box], region[box]
     fuzzy = local_fuzzy_cmeans(image, inside, start, weighted, tolerance, iterations)
-    labels = fuzzy.memberships.argmax(axis=0).astype(np.uint8)
+    labels = fuzzy.labels()
 
     result = Clustering(scan.histogram, fuzzy.centres)
     by_centre = Histogram(embed(labels, box, region.shape), fuzzy.centres, scan.region)

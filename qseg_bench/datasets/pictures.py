@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from qseg_bench.datasets.files import check_size, reading
 from qseg_bench.errors import DataError
+from qseg_bench.imaging.histogram import Histogram
 
 SIGNATURE = "written by qseg"
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
@@ -103,8 +104,8 @@ def read_picture(path: Path) -> np.ndarray:
 
 
 def _label_values(page: Image.Image) -> np.ndarray:
-    if page.mode in _DEEP_MODES:
-        return np.array(page)
+    if page.mode in _DEEP_MODES or (page.mode in ("1", "L") and not page.has_transparency_data):
+        return _grey(page)
     colours = np.array(page.convert("RGBA"))
     brightness, opacity = colours[..., :3].max(axis=-1), colours[..., 3]
     if page.mode == "P" and not np.array(page)[brightness == 0].any():
@@ -118,6 +119,7 @@ def read_picture_labels(path: Path) -> np.ndarray:
         values = _stack([_label_values(page) for page in _pages(picture, path)], path)
         if picture.mode in _COLOUR_MODES and not values.any() and (low := _low_bytes(path)):
             values = _label_values(low[0])
-        if picture.format == "JPEG" or np.unique(values).size > _MOST_LABELS:
+        if picture.format == "JPEG" or Histogram.of(values).values.size > _MOST_LABELS:
             return (values > values.max() / 2).view(np.uint8)
-        return np.rint(values).clip(0, 255).astype(np.uint8)
+        whole = np.rint(values) if values.dtype.kind == "f" else values
+        return whole.clip(0, 255).astype(np.uint8)

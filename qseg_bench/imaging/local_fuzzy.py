@@ -20,6 +20,14 @@ class FuzzyPartition(NamedTuple):
     memberships: np.ndarray  # (clusters, rows, columns); 0 outside the region
     iterations: int
 
+    def labels(self) -> np.ndarray:
+        """The cluster of the largest membership; an argmax across planes is far slower."""
+        labels, largest = np.zeros(self.memberships.shape[1:], np.uint8), self.memberships[0]
+        for k, plane in enumerate(self.memberships[1:], 1):
+            np.maximum(labels, (plane > largest) * np.uint8(k), out=labels)
+            largest = np.maximum(largest, plane)
+        return labels
+
 
 class _Field(NamedTuple):
     """The image within a margin of one pixel."""

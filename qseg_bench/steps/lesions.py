@@ -1,6 +1,7 @@
 """Steps that find the lungs of a CT slice, grow lesions in them, and describe their texture."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import numpy as np
@@ -39,6 +40,12 @@ def lung_field(scan: Scan, *, margin: Annotated[float, Interval(ge=0, le=0.25)] 
     return replace(scan, region=lungs.lung_field(single_slice(scan.image), margin))
 
 
+@lru_cache(maxsize=4)  # repeats mostly find the same threshold
+def _grown(scan: Scan, threshold: int, tolerance: float) -> np.ndarray:
+    ground = _ground(scan)
+    return ground.restore(ground.grow(threshold, tolerance))
+
+
 def grow_lesions(
     scan: Scan,
     *,
@@ -46,8 +53,7 @@ def grow_lesions(
     tolerance: NonNegative = TOLERANCE,
 ) -> Mask:
     """Grow regions from the patches that reach a threshold, over neighbours of a similar mean."""
-    ground = _ground(scan)
-    return Mask(ground.restore(ground.grow(threshold, tolerance)), {"threshold": threshold})
+    return Mask(_grown(scan, threshold, tolerance).copy(), {"threshold": threshold})
 
 
 def _misfits(

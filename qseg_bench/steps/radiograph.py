@@ -41,8 +41,10 @@ def two_lungs(partition: Partition, *, keep: Literal["outline", "pixels"] = "out
     """
     labels = partition.labels()
     dark = (labels > 0) & (labels < max(len(partition), 2))
-    outlines = radiograph.lung_outlines(dark)
-    return Mask(outlines if keep == "outline" else outlines & dark)
+    outlines = partition.histogram.once(
+        ("lung outlines", partition.edges), lambda: radiograph.lung_outlines(dark)
+    )
+    return Mask(outlines.copy() if keep == "outline" else outlines & dark)
 
 
 def lung_image(scan: Scan, mask: Mask, *, side: Side = 32) -> Features:
