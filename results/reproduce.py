@@ -21,7 +21,8 @@ RESULTS = Path(__file__).parent
 README = RESULTS.parent / "README.md"
 REFERENCE = RESULTS.parent / "docs/reference.md"
 NOT_KEPT = ("own_scans", "wsca_rmdl_paper")  # one has no data of its own; one needs a cluster
-MOST_ROWS = 130
+MOST_ROWS = 80  # of a table that is kept
+REPEATS = {"arena": 27}  # a million runs on 65 slices
 # The paper, its config, how the claim begins, what to call it, and what its floor is.
 HEADLINES = [
     ("FFQOAK", "ffqoak_medseg", "ffqoak: mean mse", "MSE", "one cluster"),
@@ -48,13 +49,17 @@ def reproduce(name: str, config: Path) -> None:
         print(f"{name}: skipped, as its data is not present")
         return
     print(f"{name}: running")
-    tables = qseg_bench.run(name, data=data, out=RESULTS / "runs" / name).attrs["folder"] / "tables"
+    run = RESULTS / "runs" / name
+    qseg_bench.run(name, data=data, out=run, repeats=REPEATS.get(name))
     shutil.rmtree(RESULTS / name, ignore_errors=True)
     (RESULTS / name).mkdir()
-    for path in [*tables.glob("*.md"), *tables.glob("claims.csv")]:
-        frame = pd.read_csv(path.with_suffix(".csv"))
-        if path.stem in ("summary", "claims") or (len(frame) <= MOST_ROWS and "case" not in frame):
-            shutil.copy(path, RESULTS / name)
+    kept = [*run.glob("tables/claims.csv"), *run.glob("figures/ecdf.png")]  # none shows a patient
+    for path in run.glob("tables/*.csv"):
+        frame = pd.read_csv(path)
+        is_kept = path.stem == "claims" or (len(frame) <= MOST_ROWS and "case" not in frame)
+        kept += [path.with_suffix(".md")] * is_kept
+    for path in kept:
+        shutil.copy(path, RESULTS / name)
 
 
 def _number(value: float) -> str:

@@ -54,7 +54,7 @@ def follow(page, monkeypatch):
                 with monkeypatch.context() as patch, pytest.raises(Planned):
                     patch.setattr(api, "execute", plan_only)
                     qseg(*words)
-            elif page.stem in GUIDES:
+            elif page.stem in GUIDES or words[0] == "init":
                 assert qseg(*words) == 0, line
 
 
