@@ -34,9 +34,7 @@ class Rules(NamedTuple):
 
 def _solid(mask: np.ndarray, cleft: float, spacing: Sequence[float]) -> np.ndarray:
     """With the necrotic core, which is dark but ringed by tumour in at least one plane."""
-    margins = [(int(cleft / step) + 1,) * 2 for step in spacing]
-    closed = shapes.closing(np.pad(mask, margins), cleft, spacing)
-    mask = closed[tuple(slice(m, -m) for m, _ in margins)]
+    mask = shapes.padded_closing(mask, cleft, spacing)
     for _ in range(mask.ndim):
         mask = shapes.fill_holes(np.ascontiguousarray(np.moveaxis(mask, 0, -1)), by_slice=True)
     return mask

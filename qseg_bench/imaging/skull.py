@@ -10,6 +10,7 @@ from qseg_bench.imaging.morphology import (
     erode,
     fill_holes,
     largest_components,
+    padded_closing,
 )
 
 _SCALP = 7.0  # no brain lies this near the skin
@@ -23,7 +24,5 @@ def brain_mask(tissue: np.ndarray, spacing: Sequence[float], bridge: float) -> n
     head = fill_holes(closing(tissue, bridge, spacing), by_slice=True)
     under_skin = erode(head, _SCALP, spacing)
     core = largest_components(erode(tissue & under_skin, bridge, spacing))
-    # Closing would join the brain to a near edge of the image.
-    margins = [(int(_CLEFT / step) + 1,) * 2 for step in spacing]
-    closed = closing(np.pad(dilate(core, bridge + 1, spacing), margins), _CLEFT, spacing)
-    return fill_holes(closed[tuple(slice(m, -m) for m, _ in margins)], by_slice=True)
+    closed = padded_closing(dilate(core, bridge + 1, spacing), _CLEFT, spacing)
+    return fill_holes(closed, by_slice=True)
