@@ -1,19 +1,15 @@
 """The arena as a whole process, its certified optima, and SSIM."""
 
-import tempfile
-
 import numpy as np
 from skimage.filters import threshold_multiotsu
 from skimage.metrics import structural_similarity
 
-from benchmarks.harness import Limit, qseg_process, race, real_data
+from benchmarks.harness import Limit, fresh_run, race, real_data
 from qseg_bench.clustering.thresholds import otsu
 from qseg_bench.datasets.chest_phantom import chest_slice
 from qseg_bench.imaging import similarity
 from qseg_bench.imaging.filters import to_bytes
 from qseg_bench.imaging.histogram import Histogram
-
-SLICES = 4  # of 100
 
 
 def measure():
@@ -38,11 +34,7 @@ def measure():
     assert abs(ours() - theirs()) < 1e-10
     yield race("SSIM, 512x512", ours, "scikit-image", theirs, 1)
 
-    command = ["run", "arena", "--jobs", 2, *([] if real_data("medseg") else ["--phantom"])]
-    times = []
-    for options in (["--limit", 1, "--repeats", 1], ["--limit", 2], ["--limit", 2 + SLICES]):
-        with tempfile.TemporaryDirectory() as out:  # the first run compiles
-            times.append(qseg_process([*command, *options, "--out", out])[0])
-    whole = times[1] + (times[2] - times[1]) * 98 / SLICES
-    work = f"The arena with its report, two workers, extrapolated from 2 and {2 + SLICES} slices"
-    yield Limit(work, whole / 60, 30, "min")
+    if real_data("medseg"):
+        seconds, megabytes = fresh_run("arena", "--jobs", 2, "--repeats", 27)
+        yield Limit("`arena` with 27 repeats and its report, two workers", seconds / 60, 30, "min")
+        yield Limit("`arena` with 27 repeats, largest process", megabytes, 2000, "MB")

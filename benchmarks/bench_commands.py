@@ -10,8 +10,12 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from benchmarks.harness import Limit, Ratio, fresh_run, qseg_process, real_data
+import qseg_bench
+from benchmarks.harness import Limit, Ratio, fresh_run, qseg_process, race, real_data
 from benchmarks.inputs import chest, in_kind, volume
+from qseg_bench import registry
+from qseg_bench.experiment.plan import Options, Plan, make_plan
+from qseg_bench.seeds import generator
 
 
 def _least(*arguments: object) -> float:
@@ -70,13 +74,46 @@ def scaling(scratch: Path) -> Iterator[Ratio | Limit]:
     yield Limit("Memory of a worker, FFQOAK on a 512x512x300 volume", megabytes, 600, "MB")
 
 
+def _bare_loop(plan: Plan) -> None:
+    """The experiment's reading, steps and metrics, called directly. Nothing is kept."""
+    shared = [step for step in plan.variants[0].steps if not step.timed]
+    metrics = [registry.resolve("metric", name) for name in plan.config.metrics]
+    for case in plan.collection.cases:
+        scan, truth, _ = case.read()
+        for step in shared:
+            scan = step.choice.component(scan, **step.choice.settings)
+        given, scored = {"histogram": scan.histogram, "truth": truth}, set()
+        for variant in plan.variants:
+            method, select = variant.steps[len(shared) :]
+            for seed in range(plan.config.repeats if variant.is_random else 1):
+                given |= {"rng": generator(seed), "shared_seed": seed}
+                inputs = map(given.get, method.inputs)
+                found = method.choice.component(*inputs, **method.choice.settings)
+                given |= {"clustering": found, "partition": found.partition}
+                if is_new := found.partition not in scored:  # as the runner, score it once
+                    scored.add(found.partition)
+                    given["mask"] = select.choice.component(found.partition, rank="middle")
+                for metric in metrics:
+                    if is_new or "clustering" in registry.inputs_of(metric):
+                        metric(*map(given.get, registry.inputs_of(metric)))
+
+
+def _overhead() -> Limit:
+    def whole() -> None:
+        with tempfile.TemporaryDirectory() as out:
+            qseg_bench.run("ffqoak_medseg", out=out, jobs=1, report=False)
+
+    plan = make_plan(Options(config="ffqoak_medseg"))
+    share = 1 - race("", whole, "", lambda: _bare_loop(plan), 1, rounds=3).ratio
+    return Limit("`ffqoak_medseg`: the runner's share, beside a bare loop", 100 * share, 20, "%")
+
+
 def on_medseg(scratch: Path) -> Iterator[Limit]:
     run = scratch / "medseg"
     command = ["run", "ffqoak_medseg", "--no-report", "--out", run]
     qseg_process([*command, "--jobs", 1])
-    rows, work = pd.read_csv(run / "runs.csv"), _work(run)
-    rest = 1 - (rows["seconds"].sum() + work["compile_seconds"]) / work["seconds"]
-    yield Limit("`ffqoak_medseg`: running time outside the methods' steps", 100 * rest, 20, "%")
+    rows = pd.read_csv(run / "runs.csv")
+    yield _overhead()
     yield Limit("`ffqoak_medseg`: a fully stored rerun", _least(*command), 2, "s")
     yield Limit("`qseg report` of that run", qseg_process(["report", run])[0], 10, "s")
     yield Limit("Its report.html", (run / "report.html").stat().st_size / 1e6, 10, "MB")

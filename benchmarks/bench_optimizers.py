@@ -1,7 +1,7 @@
 """Each optimizer beside its fastest namesake, on the k-means cost of a histogram.
 
 The peers call qseg's compiled cost, and are stopped at the same number of evaluations. Both sides
-have the same population, and pay for setting up a run. The gaps are medians over `SEEDS` runs.
+have the same population, and pay for setting up a run. Costs are medians over `SEEDS` runs.
 """
 
 import contextlib
@@ -12,9 +12,8 @@ from functools import cache, partial
 import numba
 import numpy as np
 
-from benchmarks.harness import Limit, race, seconds
+from benchmarks.harness import Limit, race, seconds, worst
 from qseg_bench import registry
-from qseg_bench.clustering.exact import least_squared_error
 from qseg_bench.clustering.kmeans import centres_problem
 from qseg_bench.clustering.squared_error import SquaredError, squared_error
 from qseg_bench.datasets.chest_phantom import chest_slice
@@ -161,7 +160,7 @@ def fastest(peers, size, clusters):
 
 def races(name, clusters):
     """Each result, and our median cost over the peer's."""
-    optimizer, least = registry.resolve("optimizer", name), least_squared_error(HISTOGRAM, clusters)
+    optimizer = registry.resolve("optimizer", name)
     settings = [each.default for each in registry.settings_of(optimizer).values()]
     size = settings[0] if settings else None
     run = partial(ours, optimizer, settings, clusters)
@@ -170,9 +169,7 @@ def races(name, clusters):
     rivals += [(PSO[1:2], 150)] * ((name, clusters) == ("pso", 3))
     for peers, target in rivals:
         peer, peer_cost = fastest(peers, size, clusters)
-        work = f"{name}, {clusters} clusters, gap {max(cost / least - 1, 0):.1g}"
-        label = "nearest relative: " * (name in RELATIVES)
-        label += f"{peer}, gap {max(peer_cost / least - 1, 0):.1g}"
+        work, label = f"{clusters} clusters", peer + ", a relative" * (name in RELATIVES)
         rival = partial(theirs, peer, size, clusters)
         yield race(work, run, label, rival, target, rounds=3), cost / peer_cost
 
@@ -182,8 +179,11 @@ def measure():
     # pyswarms writes report.log into the working folder.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         results = {n: [each for k in (2, 3, 8, 16) for each in races(n, k)] for n in names}
-    ratios = (ratio for own in results.values() for ratio, _ in own)
-    yield from sorted(ratios, key=lambda ratio: ratio.theirs / ratio.ours)
+    for name, own in results.items():
+        yield worst(f"Optimizer `{name}`", (ratio for ratio, _ in own if ratio.target == TARGET))
+    for ratio, _ in results["pso"]:
+        if ratio.work == "3 clusters":
+            yield ratio._replace(work="Optimizer `pso`, 3 clusters")
     # A mere relative is another algorithm, so only a namesake should find what we find.
-    ratio, excess = max((each for n in NAMESAKES for each in results[n]), key=lambda each: each[1])
-    yield Limit(f"Worst median cost over a namesake's: {ratio.work}", excess, LIKE_QUALITY, "x")
+    excess = max(excess for name in NAMESAKES for _, excess in results[name])
+    yield Limit("Worst median cost of an optimizer over its namesake's", excess, LIKE_QUALITY, "x")
