@@ -7,6 +7,8 @@ those configs; `--pages` runs none. Nothing is downloaded but pretrained models.
 import re
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +16,7 @@ import pandas as pd
 import qseg_bench
 from qseg_bench import registry
 from qseg_bench.cli.listing import reference
+from qseg_bench.cli.results import Format, compare
 from qseg_bench.datasets.locate import dataset_folder
 from qseg_bench.experiment.config_file import load_config, shipped_configs
 
@@ -34,7 +37,16 @@ HEADLINES = [
     ("ABCNN", "abcnn_ct470", "abcnn_rp: mean accuracy", "Accuracy, split by image", "image size"),
     ("WSCA-RMDL", "wsca_rmdl_deepcovid", "wsca_rmdl: mean accuracy", "Accuracy", "majority"),
 ]
-_TABLE = re.compile(r"(?<=<!-- headlines -->\n).*?(?=<!-- /headlines -->)", re.DOTALL)
+# Our own methods: the config, the method, what is measured, and a method to stand beside it.
+OURS = [
+    ("labelfree_brats", "qseg", "Dice, whole tumour on FLAIR", "qda"),
+    ("labelfree_figshare", "qseg", "Dice, tumour on T1", "qda"),
+    ("labelfree_ct", "qseg", "Dice, infection on CT", "sufacso"),
+    ("labelfree_lungs", "qseg", "Dice, lungs on X-ray", "fwlicm"),
+    ("strong_ct470", "both", "Accuracy, split by patient", "size_only"),
+]
+AGAINST = {"ffqoak_medseg": "ffqoak", "qda_brats": "qda", "qda_figshare": "qda"}
+AGAINST |= {"sufacso_contours": "sufacso"} | {config: method for config, method, *_ in OURS}
 
 
 def data_of(config: Path) -> Path | None:
@@ -60,39 +72,64 @@ def reproduce(name: str, config: Path) -> None:
         kept += [path.with_suffix(".md")] * is_kept
     for path in kept:
         shutil.copy(path, RESULTS / name)
+    for form in ("md", "csv") * (name in AGAINST):
+        with (RESULTS / name / f"comparison.{form}").open("w") as file, redirect_stdout(file):
+            compare([run], against=AGAINST[name], form=Format(form))
 
 
 def _number(value: float) -> str:
     return "" if pd.isna(value) else f"{value:.3f}" if abs(value) < 1 else f"{value:.0f}"
 
 
-def headline_table() -> str:
-    lines = ["| Paper | Figure | Published | Measured (95% interval) | Floor | Data | Verdict |"]
-    lines.append("|---|---|--:|--:|---|---|---|")
+def _with_interval(mean: float, row: pd.Series) -> str:
+    interval = f" ({_number(row['low'])} to {_number(row['high'])})"
+    return _number(mean) + interval * (not pd.isna(row["low"]))
+
+
+def _coverage(table: pd.DataFrame) -> str:
+    notes = table["notes"][0]
+    if stand_in := re.search(r"are not .*? (\d+) COVID-19 and (\d+)", notes):
+        return f"a stand-in of {sum(map(int, stand_in.groups()))} images"
+    return re.search(r"Data: (.*?);", notes)[1]
+
+
+def published_rows() -> Iterator[list[str]]:
+    yield ["Paper", "Figure", "Published", "Measured (95% interval)", "Floor", "Data", "Verdict"]
     for paper, config, beginning, figure, floor in HEADLINES:
         claims = pd.read_csv(RESULTS / config / "claims.csv")
-        claim, notes = claims[claims["claim"].str.startswith(beginning)].iloc[0], claims["notes"][0]
-        data = re.search(r"Data: (.*?);", notes)[1]
-        if stand_in := re.search(r"are not .*? (\d+) COVID-19 and (\d+)", notes):
-            data = f"a stand-in of {sum(map(int, stand_in.groups()))} images"
-        ours = _number(claim["ours"])
-        if not pd.isna(claim["low"]):
-            ours += f" ({_number(claim['low'])} to {_number(claim['high'])})"
-        cells = [
+        claim = claims[claims["claim"].str.startswith(beginning)].iloc[0]
+        yield [
             f"[{paper}](results/{config}/claims.md)",
             figure,
             _number(claim["published"]),
-            ours,
+            _with_interval(claim["ours"], claim),
             floor and f"{floor}: {_number(claim['baseline'])}",
-            data,
+            _coverage(claims),
             claim["verdict"],
         ]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines) + "\n"
+
+
+def our_rows() -> Iterator[list[str]]:
+    yield ["Config", "Figure", "Measured (95% interval)", "Beside it", "Data"]
+    for config, method, figure, other in OURS:
+        table = pd.read_csv(RESULTS / config / "comparison.csv")
+        methods = table[table["against"].isna()].set_index("method")
+        yield [
+            f"[`{config}`](results/{config}/comparison.md)",
+            figure,
+            _with_interval(methods["mean"][method], methods.loc[method]),
+            f"`{other}`: {_number(methods['mean'][other])}",
+            _coverage(table),
+        ]
 
 
 def readme() -> str:
-    return _TABLE.sub(lambda _: headline_table(), README.read_text(encoding="utf-8"))
+    text = README.read_text(encoding="utf-8")
+    for mark, (head, *body) in {"published": published_rows(), "ours": our_rows()}.items():
+        lines = (f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *body])
+        before, _, after = re.split(rf"<!-- /?{mark} -->\n", text)
+        text = f"{before}<!-- {mark} -->\n{''.join(lines)}<!-- /{mark} -->\n{after}"
+    return text
 
 
 if __name__ == "__main__":

@@ -33,11 +33,11 @@ class Segmenter:
 
 
 def _config_of(method: str) -> Path:
-    """The first shipped config that offers the method; those that give labels come first."""
+    """A shipped config that offers the method: by choice one that gives labels, or a paper's."""
     # Searching their text is far quicker than parsing them all.
     texts = {path: path.read_text(encoding="utf-8") for path in shipped_configs().values()}
     offering = [p for kind in ("labels", "mask") for p in texts if f"\nsegment: {kind}" in texts[p]]
-    for path in offering:
+    for path in sorted(offering, key=lambda path: path.stem.startswith("labelfree")):
         if f"\n  {method}:" in texts[path] and method in load_config(path, {}).methods:
             return path
     offered = {name for path in offering for name in load_config(path, {}).methods}

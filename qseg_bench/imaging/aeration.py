@@ -10,8 +10,15 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from qseg_bench.imaging.filters import resized
-from qseg_bench.imaging.lung_field import closed_apart, interior_of, unframed
-from qseg_bench.imaging.morphology import Components, dilate, erode, fill_holes, opening
+from qseg_bench.imaging.lung_field import interior_of, unframed
+from qseg_bench.imaging.morphology import (
+    Components,
+    dilate,
+    erode,
+    fill_holes,
+    opening,
+    padded_closing,
+)
 
 _SURVEY = 256  # cells along the longer side of the grid on which the lungs are found
 _LEAST_LUNG = 0.02  # of all the air in the body; airways and bowel gas hold less
@@ -79,5 +86,5 @@ def whole_lungs(aerated: np.ndarray, ball: float) -> np.ndarray:
     labels = labels[tuple(nearest)] * aerated
     lungs = np.zeros_like(aerated)
     for number in numbers[numbers > 0]:
-        lungs |= fill_holes(closed_apart(labels == number, ball))
+        lungs |= fill_holes(padded_closing(labels == number, ball))
     return lungs

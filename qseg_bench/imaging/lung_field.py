@@ -6,9 +6,9 @@ from qseg_bench.imaging.histogram import Histogram, otsu_threshold
 from qseg_bench.imaging.morphology import (
     Components,
     bounding_box,
-    closing,
     embed,
     opening,
+    padded_closing,
 )
 
 _LEAST_AREA = 0.005  # of the image; airways are smaller
@@ -36,13 +36,6 @@ def interior_of(body: np.ndarray) -> np.ndarray:
     return (_between(body) | _between(body.T).T) & (x * x < 1 - y * y)
 
 
-def closed_apart(mask: np.ndarray, radius: float) -> np.ndarray:
-    """With a rim, so that a lung near the edge of the image is not joined to it."""
-    box, rim = bounding_box(mask), int(radius) + 1
-    closed = closing(np.pad(mask[box], rim), radius)[rim:-rim, rim:-rim]
-    return embed(closed, box, mask.shape)
-
-
 def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
     """The dark parts inside the body; a crop may cut them. Empty if there are none.
 
@@ -57,5 +50,6 @@ def lung_field(image: np.ndarray, margin: float) -> np.ndarray:
     lungs = np.zeros_like(dark)
     for part in np.flatnonzero(sizes > _LEAST_AREA * image.size):
         # One by one, or the gap between the lungs would be bridged.
-        lungs |= closed_apart(parts.paint(np.arange(len(parts)) == part), margin * max(image.shape))
+        lung = parts.paint(np.arange(len(parts)) == part)
+        lungs |= padded_closing(lung, margin * max(image.shape))
     return lungs

@@ -221,7 +221,10 @@ def closing(mask: np.ndarray, radius: float, spacing: Sequence[float] = (1.0, 1.
     return erode(dilate(mask, radius, spacing), radius, spacing)
 
 
-def padded_closing(mask: np.ndarray, radius: float, spacing: Sequence[float]) -> np.ndarray:
+def padded_closing(
+    mask: np.ndarray, radius: float, spacing: Sequence[float] = (1.0, 1.0)
+) -> np.ndarray:
     """A closing that does not join the mask to a near edge of the image."""
-    margins = [(int(radius / step) + 1,) * 2 for step in spacing]
-    return closing(np.pad(mask, margins), radius, spacing)[tuple(slice(m, -m) for m, _ in margins)]
+    box, margins = bounding_box(mask), [(int(radius / step) + 1,) * 2 for step in spacing]
+    closed = closing(np.pad(mask[box], margins), radius, spacing)
+    return embed(closed[tuple(slice(m, -m) for m, _ in margins)], box, mask.shape)
