@@ -109,6 +109,10 @@ IMAGES = {
     "16-bit rgb tiff": (DEEP, lambda: tiff(np.dstack([DEEP] * 3), "x.tif")),
     "zipped rgb tiff": (DEEP, lambda: tiff(np.dstack([DEEP] * 3), "x.tif", compression="zlib")),
     "float tiff": (GREY / 4, lambda: tiff((GREY / 4).astype(np.float32), "x.tiff")),
+    "double tiff": (GREY / 4, lambda: tiff(GREY / 4, "x.tif")),
+    "signed tiff": (GREY // 2 - 50.0, lambda: tiff((GREY // 2).astype("i1") - 50, "x.tif")),
+    "negative tiff": (DEEP, lambda: tiff(~DEEP, "x.tif", photometric="miniswhite")),
+    "large imagej stack": (HU, lambda: tiff(HU, "x.tif", imagej=True, truncate=True)),
     "tiff stack": (HU, lambda: tiff(HU, "x.tif", photometric="minisblack")),
     "matlab": (DEEP, lambda: matlab("x.mat", scan=DEEP * 1.0, label=2)),
     "matlab struct": (GREY, lambda: matlab("x.mat", s={"image": GREY, "mask": TRUTH})),
@@ -156,6 +160,14 @@ MASKS = {
     "jpeg": lambda: picture(BYTES * 255, "m.jpg"),
     "jpeg named png": lambda: picture(BYTES * 255, "m.png", format="JPEG"),
     "float": lambda: picture(np.where(TRUTH, 0.9999, 1e-4).astype(np.float32), "m.tif"),
+    "double": lambda: tiff(TRUTH * 0.9999, "m.tif"),
+    "64-bit": lambda: tiff(TRUTH.astype(np.int64), "m.tif"),
+    "boolean tiff": lambda: tiff(TRUTH, "m.tif"),
+    "1-bit tiff": lambda: picture(TRUTH, "m.tif", compression="group4"),
+    "imagej binary": lambda: tiff(BYTES * 255, "m.tif", imagej=True, photometric="miniswhite"),
+    "numbered objects": lambda: picture(
+        BYTES * (TRUTH.cumsum().reshape(TRUTH.shape) % 40 + 1).astype("u1"), "m.png"
+    ),
     "matlab": lambda: matlab("m.mat", mask=TRUTH * 0.9999, image=GREY),
     "dicom": lambda: dicom(BYTES, "m.dcm", bits=8),
 }
@@ -164,6 +176,26 @@ MASKS = {
 @pytest.mark.parametrize("form", MASKS)
 def test_a_mask_in_any_form_is_the_same_truth(form):
     assert np.array_equal(read_sample(picture(GREY, "x.png"), MASKS[form]()).truth, TRUTH)
+
+
+def test_rounding_noise_is_an_empty_mask():
+    assert not read_sample(picture(GREY, "x.png"), tiff(GREY * 1e-6, "m.tif")).truth.any()
+
+
+def test_a_dicom_file_of_several_frames_keeps_its_scale_and_spacing_in_groups():
+    def item(**tags):
+        group = pydicom.Dataset()
+        group.update(tags)
+        return group
+
+    shared = item(
+        PixelMeasuresSequence=[item(PixelSpacing=[0.7, 0.5], SliceThickness=3)],
+        PixelValueTransformationSequence=[item(RescaleSlope=1, RescaleIntercept=-1024)],
+    )
+    path = dicom((HU + 1024).astype("u2"), "x.dcm", SharedFunctionalGroupsSequence=[shared])
+    scan = read_sample(path).scan
+    assert np.array_equal(scan.image, HU)
+    assert scan.spacing == (3, 0.7, 0.5)
 
 
 def test_nifti_scaling_orientation_and_rounded_origins():
@@ -202,6 +234,9 @@ def volume():
 
 FAULTS = {
     "4-D series": lambda: [write_nifti("x.nii", np.zeros((4, 4, 4, 2), "i2"))],
+    "one volume a file": lambda: [tiff(np.zeros((2, 5, 8, 8), "u1"), "x.tif", imagej=True)],
+    "no background": lambda: [picture(GREY, "a.png"), picture(BYTES + 1, "x.png")],
+    "JPEG does not keep": lambda: [picture(GREY, "a.png"), picture(BYTES, "x.jpg", quality=95)],
     "NaN": lambda: [write_nifti("x.nii", np.where(stored(LESION), np.nan, 1))],
     "NaN or infinite pixels": lambda: [picture(np.full((4, 4), np.inf, "f4"), "x.tif")],
     "truncated;": lambda: [cut(volume())],

@@ -3,9 +3,10 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from support import LAS, chest, qseg, write_folder, write_nifti
-from test_reader import HU, series, stored
+from test_reader import HU, dicom, series, stored
 
 import qseg_bench
 from qseg_bench.datasets.brain_phantom import head_slice
@@ -52,6 +53,34 @@ def test_a_volumes_labels_lie_on_its_own_grid_whatever_its_format():
     assert np.array_equal(first.dataobj, second.dataobj)
     assert first.affine == pytest.approx(second.affine, abs=1e-4)
     assert segment("ct.nii.gz", "c.png") == 2
+
+
+def test_a_series_labels_have_its_slices_rows_and_columns():
+    assert segment(series("dicom"), "a.tif") == 0
+    expected = qseg_bench.segment(HU, "exact", hounsfield=True)
+    assert np.array_equal(tifffile.imread("a.tif"), expected)
+    assert np.array_equal(qseg_bench.segment("dicom", "exact"), expected)
+
+
+def test_one_dicom_files_labels_lie_where_it_does():
+    place = {"ImagePositionPatient": [5, 6, 7], "ImageOrientationPatient": [0, 1, 0, 0, 0, -1]}
+    assert segment(dicom(HU[0], "x.dcm", PixelSpacing=[2, 3], **place), "a.nii") == 0
+    labels = nibabel.load("a.nii")
+    assert np.array_equal(labels.dataobj, qseg_bench.segment("x.dcm", "exact").T)
+    assert labels.affine @ [1, 10, 0, 1] == pytest.approx([-5, -6 - 3, 7 - 20, 1])
+
+
+@pytest.mark.parametrize("codes", [(0, 0), (1, 0), (1, 4)])
+def test_labels_keep_both_of_a_headers_positions(codes):
+    image = nibabel.Nifti1Image(stored(HU), None)
+    image.set_qform(LAS, codes[0])
+    image.set_sform(LAS + np.eye(4, k=3), codes[1])
+    nibabel.save(image, "x.nii")
+    assert segment("x.nii", "a.nii") == 0
+    given, labels = (nibabel.load(name).header for name in ("x.nii", "a.nii"))
+    assert (labels["qform_code"], labels["sform_code"]) == codes
+    assert np.array_equal(labels.get_qform(), given.get_qform())
+    assert np.array_equal(labels.get_sform(), given.get_sform())
 
 
 def test_a_folder_goes_on_past_a_bad_file(capsys):

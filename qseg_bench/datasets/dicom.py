@@ -15,7 +15,22 @@ class Dicom(NamedTuple):
     pixels: np.ndarray  # (row, column) or (slice, row, column)
     spacing: tuple[float, ...]
     is_ct: bool
-    affine: np.ndarray | None = None  # of a series, from (column, row, slice) to RAS
+    affine: np.ndarray | None = None  # from (column, row, slice) to RAS
+    is_series: bool = False
+
+
+def _holder(file: Any, keyword: str, frame: int = 0) -> Any:
+    """Where a frame's tag is: a file of several frames keeps it in a functional group."""
+    own = file.get("PerFrameFunctionalGroupsSequence", [])[frame:][:1]
+    for groups in (*own, *file.get("SharedFunctionalGroupsSequence", [])):
+        for group in groups:
+            if group.VR == "SQ" and group.value and keyword in group.value[0]:
+                return group.value[0]
+    return file
+
+
+def _tag(file: Any, keyword: str, frame: int = 0) -> Any:
+    return _holder(file, keyword, frame).get(keyword)
 
 
 def _grey_levels(path: Path, file: Any) -> np.ndarray:
@@ -29,14 +44,36 @@ def _grey_levels(path: Path, file: Any) -> np.ndarray:
         return np.rint(pixels @ [0.299, 0.587, 0.114]).astype(pixels.dtype)
     if colours == "MONOCHROME1":  # white is the lowest value
         pixels = ~pixels if file.PixelRepresentation else 2**file.BitsStored - 1 - pixels
-    values = apply_modality_lut(pixels, file)
+    frames = enumerate(pixels.reshape(-1, file.Rows, file.Columns))
+    values = np.reshape(
+        [apply_modality_lut(frame, _holder(file, "RescaleSlope", k)) for k, frame in frames],
+        pixels.shape,
+    )
     if not np.isfinite(values).all():
         raise DataError(f"{path}: has NaN or infinite pixels")
     return values
 
 
 def _spacing(file: Any) -> tuple[float, ...]:
-    return tuple(map(float, file.get("PixelSpacing") or file.get("ImagerPixelSpacing") or (1, 1)))
+    spacing = _tag(file, "PixelSpacing") or _tag(file, "ImagerPixelSpacing") or (1, 1)
+    return tuple(map(float, spacing))
+
+
+def _affine(first: Any, step: np.ndarray) -> np.ndarray:
+    """From the first slice's header, and the step to the next slice."""
+    along_row, along_column = _directions(first)
+    row_gap, column_gap = _spacing(first)
+    affine = np.eye(4)
+    affine[:3] = np.c_[along_row * column_gap, along_column * row_gap, step, _place(first)]
+    return _LPS_TO_RAS @ affine
+
+
+def _directions(file: Any) -> np.ndarray:
+    return np.array(_tag(file, "ImageOrientationPatient"), float).reshape(2, 3)
+
+
+def _place(file: Any, frame: int = 0) -> np.ndarray:
+    return np.array(_tag(file, "ImagePositionPatient", frame), float)
 
 
 def _open(path: Path, **options: Any) -> Any:
@@ -59,9 +96,16 @@ def _read_pixels(path: Path) -> np.ndarray:
 
 def read_dicom(path: Path) -> Dicom:
     header, pixels = _open(path, stop_before_pixels=True), _read_pixels(path)
-    between = float(header.get("SpacingBetweenSlices") or header.get("SliceThickness") or 1)
-    spacing = (abs(between), *_spacing(header))[-pixels.ndim :]
-    return Dicom(pixels, spacing, header.get("Modality") == "CT")
+    with reading(path):
+        between = float(_tag(header, "SpacingBetweenSlices") or _tag(header, "SliceThickness") or 1)
+        affine = None
+        if _tag(header, "ImagePositionPatient") and _tag(header, "ImageOrientationPatient"):
+            step = _place(header, 1 if pixels.ndim == 3 else 0) - _place(header)
+            step = step if step.any() else np.cross(*_directions(header)) * between
+            if length := float(np.linalg.norm(step)):
+                between, affine = length, _affine(header, step)
+        spacing = (abs(between), *_spacing(header))[-pixels.ndim :]
+    return Dicom(pixels, spacing, header.get("Modality") == "CT", affine)
 
 
 def _check_one_series(folder: Path, headers: dict[Path, Any]) -> None:
@@ -101,9 +145,9 @@ def read_series(folder: Path) -> Dicom:
     _check_one_series(folder, headers)
     first = next(iter(headers.values()))
     check_size(folder, first.Rows * first.Columns * len(headers))
-    along_row, along_column = np.reshape(np.array(first.ImageOrientationPatient, float), (2, 3))
-    places = {path: np.array(h.ImagePositionPatient, float) for path, h in headers.items()}
-    order = sorted(places, key=lambda path: places[path] @ np.cross(along_row, along_column))
+    normal = np.cross(*_directions(first))
+    places = {path: _place(header) for path, header in headers.items()}
+    order = sorted(places, key=lambda path: places[path] @ normal)
     gaps = np.linalg.norm(np.diff([places[path] for path in order], axis=0), axis=1)
     if gaps.min() < 1e-3:
         raise DataError(f"{folder}: has several images at one position: a 4-D series, or copies")
@@ -116,11 +160,6 @@ def read_series(folder: Path) -> Dicom:
         pixels = np.zeros((len(order), *plane.shape), plane.dtype) if k == 0 else pixels
         pixels = pixels.astype(np.promote_types(pixels.dtype, plane.dtype), copy=False)
         pixels[k] = plane
-    row_gap, column_gap = _spacing(first)
     step = (places[order[-1]] - places[order[0]]) / (len(order) - 1)
-    affine = np.eye(4)
-    affine[:3] = np.column_stack(
-        [along_row * column_gap, along_column * row_gap, step, places[order[0]]]
-    )
-    spacing = (float(gaps.mean()), row_gap, column_gap)
-    return Dicom(pixels, spacing, first.get("Modality") == "CT", _LPS_TO_RAS @ affine)
+    spacing, affine = (float(gaps.mean()), *_spacing(first)), _affine(headers[order[0]], step)
+    return Dicom(pixels, spacing, first.get("Modality") == "CT", affine, is_series=True)

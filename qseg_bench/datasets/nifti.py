@@ -18,6 +18,10 @@ from qseg_bench.errors import DataError
 # Slices run upward, rows toward the back, columns toward the patient's left.
 _VIEWED = orientations.axcodes2ornt("SPL")
 _MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
+_GEOMETRY = (
+    *("pixdim", "xyzt_units", "sform_code", "srow_x", "srow_y", "srow_z", "qform_code"),
+    *("quatern_b", "quatern_c", "quatern_d", "qoffset_x", "qoffset_y", "qoffset_z"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,7 @@ class NiftiGrid:
     shape: tuple[int, ...]  # as stored, with three axes
     affine: np.ndarray
     turn: np.ndarray
+    is_series: bool = False  # of DICOM files, whose own axes are (slice, row, column)
 
     def as_stored(self, viewed: np.ndarray) -> np.ndarray:
         """A view, in the file's axes, of an array in a scan's."""
@@ -64,17 +69,21 @@ class NiftiGrid:
         return int(self.turn[2, 0])
 
     def stored(self, labels: np.ndarray) -> np.ndarray:
-        return self.as_stored(labels.reshape(self.viewed_shape)).reshape(
-            self.header.get_data_shape()
-        )
+        return self._voxels(labels).T if self.is_series else self._voxels(labels)
+
+    def _voxels(self, labels: np.ndarray) -> np.ndarray:
+        voxels = self.as_stored(labels.reshape(self.viewed_shape))
+        return voxels.reshape(self.header.get_data_shape())
 
     def encode(self, labels: np.ndarray, suffix: str = "") -> tuple[str, bytes]:
         if suffix and suffix not in NIFTI_SUFFIXES:
-            pages = np.moveaxis(self.stored(labels).reshape(self.shape), 2, 0)
+            voxels = self._voxels(labels).reshape(self.shape)
+            pages = voxels.T if self.is_series else np.moveaxis(voxels, 2, 0)
             return PictureGrid().encode(pages[0] if len(pages) == 1 else pages, suffix)
-        array = self.stored(labels).view(np.uint8)
-        image = nibabel.Nifti1Image(array, self.affine)
-        image.header.set_xyzt_units(*self.header.get_xyzt_units())
+        image = nibabel.Nifti1Image(self._voxels(labels).view(np.uint8), None)
+        # Viewers differ on whether the qform or the sform counts, so both stay as they were.
+        for field in _GEOMETRY:
+            image.header[field] = self.header[field]
         image.header["descrip"] = SIGNATURE
         if suffix == ".nii":
             return suffix, image.to_bytes()
@@ -107,7 +116,8 @@ def grid_at(shape: tuple[int, ...], affine: np.ndarray, header: Any = None) -> N
     if header is None:
         header = nibabel.Nifti1Header()
         header.set_data_shape(shape)
-        header.set_sform(affine)
+        header.set_sform(affine, "scanner")
+        header.set_qform(affine, "scanner")
         header.set_xyzt_units("mm")
     turn = orientations.ornt_transform(orientations.io_orientation(affine), _VIEWED)
     return NiftiGrid(header, (*shape, 1, 1)[:3], affine, turn)

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,21 @@ from PIL.ImageFile import ImageFile
 from PIL.PngImagePlugin import PngInfo
 
 from qseg_bench.datasets.files import check_size, reading
+from qseg_bench.datasets.tiff import tiff_array
 from qseg_bench.errors import DataError
 from qseg_bench.imaging.histogram import Histogram
 
 SIGNATURE = "written by qseg"
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
 _COLOUR_MODES = ("RGB", "RGBA", "RGBX", "LA")
-_MOST_LABELS = 32  # more distinct values than this are blur at a mask's edge
+_MOST_LABELS = 32  # more distinct values than this may be blur at a mask's edge
+_JPEG_NOISE = 16  # grey levels
 
 
+@dataclass(frozen=True, eq=False)
 class PictureGrid:
+    affine: np.ndarray | None = None  # of a DICOM file, from (column, row, slice) to RAS
+
     def stored(self, labels: np.ndarray) -> np.ndarray:
         return labels
 
@@ -95,6 +101,8 @@ def _grey(page: Image.Image) -> np.ndarray:
 
 def read_picture(path: Path) -> np.ndarray:
     """Grey levels at the file's own depth."""
+    if (array := tiff_array(path, is_mask=False)) is not None:
+        return _stack(list(array), path)
     with _opened(path) as picture:
         pages = _pages(picture, path)
         if picture.mode in _COLOUR_MODES and (low := _low_bytes(path)):
@@ -113,13 +121,28 @@ def _label_values(page: Image.Image) -> np.ndarray:
     return np.where(opacity > 0, brightness, 0) if brightness.any() or opacity.all() else opacity
 
 
+def _is_blurred(values: np.ndarray) -> bool:
+    """Many values are a soft edge, unless they number objects: from 1, and without a gap."""
+    distinct = Histogram.of(values).values
+    is_numbered = distinct[-1] != 255 and np.array_equal(distinct, np.arange(distinct.size))
+    return distinct.size > _MOST_LABELS and not is_numbered
+
+
+def _whole(values: np.ndarray, is_lossy: bool = False) -> np.ndarray:
+    values = values.astype(np.float32) if values.dtype.name not in ("uint8", "uint16") else values
+    if is_lossy or _is_blurred(values):
+        return (values > max(values.max(), 1) / 2).view(np.uint8)
+    return (np.rint(values) if values.dtype.kind == "f" else values).clip(0, 255).astype(np.uint8)
+
+
 def read_picture_labels(path: Path) -> np.ndarray:
     """Whole-number labels, 0 for background."""
+    if (array := tiff_array(path, is_mask=True)) is not None:
+        return _whole(_stack(list(array), path))
     with _opened(path) as picture:
         values = _stack([_label_values(page) for page in _pages(picture, path)], path)
         if picture.mode in _COLOUR_MODES and not values.any() and (low := _low_bytes(path)):
             values = _label_values(low[0])
-        if picture.format == "JPEG" or Histogram.of(values).values.size > _MOST_LABELS:
-            return (values > values.max() / 2).view(np.uint8)
-        whole = np.rint(values) if values.dtype.kind == "f" else values
-        return whole.clip(0, 255).astype(np.uint8)
+        if picture.format == "JPEG" and 0 < values.max() < _JPEG_NOISE:
+            raise DataError(f"{path}: JPEG does not keep labels as low as 1; save the mask as PNG")
+        return _whole(values, is_lossy=picture.format == "JPEG")

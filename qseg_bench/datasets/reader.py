@@ -1,5 +1,6 @@
 """The one reader: any supported image file and its mask, as a sample."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +18,20 @@ _AIR = -500  # CT in HU has air below this; MRI and windowed exports do not
 _last_volume: dict[object, Sample] = {}
 
 
-def _to_truth(values: np.ndarray, labels: Labels) -> np.ndarray:
+def _to_truth(path: Path, values: np.ndarray, labels: Labels) -> np.ndarray:
     """Reuses the memory of `values`."""
+    if labels is None and 0 < (lowest := values.min()) < values.max():
+        raise DataError(
+            f"{path}: the mask has no background of 0, only values from {lowest} to "
+            f"{values.max()}; save it with one, or name the target's values in `labels`"
+        )
     for plane in values.reshape(-1, *values.shape[-2:]):
         plane[...] = plane > 0 if labels is None else np.isin(plane, labels, kind="sort")
     return values.view(bool)
 
 
 def _nifti_truth(mask: Path, grid: nifti.NiftiGrid, labels: Labels, aligned: bool) -> np.ndarray:
-    return _to_truth(nifti.read_labels(mask, nifti.mask_grid(mask, grid, aligned)), labels)
+    return _to_truth(mask, nifti.read_labels(mask, nifti.mask_grid(mask, grid, aligned)), labels)
 
 
 def read_nifti(image: Path, mask: Path | None, labels: Labels, voxel_aligned: bool) -> Sample:
@@ -67,13 +73,13 @@ def read_slice(image: Path, mask: Path, labels: Labels, number: int) -> Sample:
 
 
 def _read_dicom(path: Path) -> Sample:
-    pixels, spacing, is_ct, affine = (
+    pixels, spacing, is_ct, affine, is_series = (
         dicom.read_series(path) if path.is_dir() else dicom.read_dicom(path)
     )
     hounsfield = bool(pixels.min() < (0 if is_ct else _AIR))
-    if affine is None:
-        return Sample(Scan(pixels, spacing, hounsfield), None, PictureGrid())
-    grid = nifti.grid_at(pixels.shape[::-1], affine)
+    if affine is None or not is_series:
+        return Sample(Scan(pixels, spacing, hounsfield), None, PictureGrid(affine))
+    grid = replace(nifti.grid_at(pixels.shape[::-1], affine), is_series=True)
     return Sample(Scan(grid.as_viewed(pixels.T), grid.spacing, hounsfield), None, grid)
 
 
@@ -128,7 +134,7 @@ def read_mask(path: Path, grid: Grid, shape: tuple[int, ...], labels: Labels) ->
     values = _read_labels(path)
     if values.shape != shape:
         raise DataError(f"{path}: the mask is {values.shape}, but its image is {shape}")
-    return _to_truth(values, labels)
+    return _to_truth(path, values, labels)
 
 
 def read_sample(image: Path, mask: Path | None = None, labels: Labels = None) -> Sample:

@@ -54,8 +54,12 @@ def write_labels(sample: Sample, labels: np.ndarray, out: Path) -> Path:
         raise ConfigError(f"{out}: a volume does not fit in a PNG; use .nii.gz or .tif")
     if suffix in NIFTI_SUFFIXES and isinstance(grid, PictureGrid):
         spacing = (*sample.scan.spacing[::-1], 1.0)[:3]
-        grid = nifti.grid_at(labels.shape[::-1], np.diag([-spacing[0], -spacing[1], spacing[2], 1]))
-    written, content = grid.encode(labels, suffix)
+        unplaced = np.diag([-spacing[0], -spacing[1], spacing[2], 1])
+        grid = nifti.grid_at(labels.shape[::-1], unplaced if grid.affine is None else grid.affine)
+        viewed = grid.as_viewed(labels.T.reshape(grid.shape))
+    else:
+        viewed = labels
+    written, content = grid.encode(viewed, suffix)
     out = out if suffix else out.with_name(out.name + written)
     overlay = out.with_name(f"{stem(out)}_overlay.png")
     for path in (out, overlay):
