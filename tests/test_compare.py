@@ -110,3 +110,9 @@ def test_a_damaged_or_newer_folder_is_refused(name, change, message):
     path.write_text(change(path.read_text()))
     with pytest.raises(DataError, match=message):
         qseg_bench.compare("copy")
+
+
+def test_all_metrics_are_those_that_the_methods_have():
+    blank = {"steps": ["empty_mask"], "postprocess": []}
+    rows = run(limit=2, methods="blank", set={"methods.blank": blank})
+    assert set(qseg_bench.compare(rows, metric="all")["metric"]) == {"dice"}

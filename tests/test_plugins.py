@@ -206,3 +206,40 @@ def test_init_writes_a_schema_that_fits_every_config_and_catches_a_typo():
     Path("new/my_optimizer.py").write_text("mine")
     assert qseg("init", "new") == 2
     assert Path("new/my_optimizer.py").read_text() == "mine"
+
+
+CARELESS = """
+import sys
+from qseg_bench.plugin import *
+
+@step
+def erases(scan) -> Mask:
+    scan.image[:] = 0
+    return Mask(scan.image > 100)
+
+@step
+def quits(scan) -> Mask:
+    sys.exit(3)
+
+@step
+def crops(scan) -> Mask:
+    return Mask(scan.image[1:] > 100)
+
+@step
+def plain(scan) -> Mask:
+    return Mask(scan.image > 100)
+"""
+
+
+def test_a_careless_step_harms_no_other_method():
+    Path("careless.py").write_text(CARELESS)
+    methods = {name: [name] for name in ("erases", "quits", "crops", "plain")}
+    write_config(plugins=["careless.py"], methods=methods, postprocess=[], metrics=["dice"])
+    options = {"jobs": 1, "report": False, "limit": 1, "repeats": 1}
+    with pytest.warns(UserWarning, match="2 runs failed"):
+        rows = qseg_bench.run("config.yaml", out="all", **options).set_index("method")
+    alone = qseg_bench.run("config.yaml", out="alone", methods="plain", **options)
+    assert rows.loc["plain", "dice"] == alone.loc[0, "dice"] > 0
+    assert rows.loc["quits", "error"] == "quits: SystemExit: 3"
+    with pytest.raises(TypeError, match="should be bool"):
+        qseg_bench.segment(chest(0)[0], "crops", config="config.yaml")

@@ -116,3 +116,9 @@ def test_only_qsegs_own_files_are_replaced(out):
 def test_bad_usage_is_explained(arguments, message, capsys):
     assert segment(*arguments) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_wrong_folder_is_bad_usage(capsys):
+    write_folder()
+    assert (segment("data", "out"), segment("x.png", "x.png/y.png")) == (2, 2)
+    assert "give data/images" in capsys.readouterr().err

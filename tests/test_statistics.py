@@ -99,3 +99,9 @@ def test_methods_on_different_grids_meet_at_each_combination():
     points = grid_points(labels, ["k", "w"])
     assert sorted((p["k"], p["w"]) for p in points) == [(3, "x"), (3, "y"), (5, "x"), (5, "y")]
     assert grid_points(labels, []) == [{}]
+
+
+@pytest.mark.parametrize("gains", [[1, 1, -2, 3, 3, 3, 4], [1, -1], [0.5, 2, 3, -1, 7], [2] * 6])
+def test_a_small_samples_p_equals_scipy_with_equal_ranks_too(gains):
+    ours = statistics.paired_test(np.array(gains, float))
+    assert ours.p == pytest.approx(stats.wilcoxon(gains).pvalue)

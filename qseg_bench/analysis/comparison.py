@@ -155,8 +155,10 @@ def compare(pool: Pool, metric: str | None = None, against: str | None = None) -
         if not (matches := [m for m in pool.uses_truth if m.lower() == against.lower()]):
             raise ConfigError(f"--against: {unknown_name('method', against, pool.uses_truth)}")
         against = matches[0]
+    if "all" in asked:  # the methods that were run may not have every metric
+        asked = [name for name in pool.metrics if pool.scores[name].notna().any()] or pool.metrics
     return [
         compare_at(pool, name, point, against)
-        for name in (pool.metrics if "all" in asked else asked)
+        for name in asked
         for point in _scored_points(pool, name)
     ]

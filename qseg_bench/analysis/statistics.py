@@ -14,6 +14,7 @@ from qseg_bench.analysis.scores import tied
 ALPHA = 0.05
 RESAMPLES = 2000
 _MOST_RESAMPLED = 5000  # with more units, resampled means are normal to within their noise
+_MOST_ENUMERATED = 13  # up to here, SciPy's Wilcoxon test of equal ranks tries every sign
 _HUGE = 1e140  # stands in for infinity, such as a perfect PSNR, within sums
 
 
@@ -106,6 +107,16 @@ class PairedTest(NamedTuple):
     p: float
 
 
+def _signed_rank_p(signed_ranks: np.ndarray) -> float:
+    """SciPy's p. Its own trial of every sign takes a second a pair, which stalls a small study."""
+    if signed_ranks.size > _MOST_ENUMERATED:
+        return float(stats.wilcoxon(signed_ranks).pvalue)
+    sums = np.zeros(1)
+    for rank in signed_ranks:
+        sums = np.concatenate([sums + rank, sums - rank])
+    return float(np.mean(np.abs(sums) >= abs(signed_ranks.sum())))
+
+
 def paired_test(gains: np.ndarray, overlap: float = 0.0) -> PairedTest:
     """Wilcoxon's signed-rank test or, for splits, Nadeau and Bengio's corrected t-test."""
     untied = gains[gains != 0]
@@ -118,7 +129,7 @@ def paired_test(gains: np.ndarray, overlap: float = 0.0) -> PairedTest:
     if gains.size < 2:
         return PairedTest(*counts, effect, 1.0)
     if not overlap:
-        return PairedTest(*counts, effect, float(stats.wilcoxon(untied).pvalue))
+        return PairedTest(*counts, effect, _signed_rank_p(signed_ranks))
     error = float(_corrected_error(gains, overlap))
     p = 2 * stats.t.sf(abs(gains.mean()) / error, gains.size - 1) if error else 0.0
     return PairedTest(*counts, effect, float(p))

@@ -17,6 +17,8 @@ def _targets(image: Path, out: Path) -> dict[Path, Path]:
 
     if out.resolve() == image.resolve():
         raise ConfigError(f"--out: {out} is the input")
+    if blocking := next((parent for parent in out.parents if parent.is_file()), None):
+        raise ConfigError(f"--out: {blocking} is a file, not a folder")
     if not image.is_dir() or is_series(image):
         if out.is_dir():
             return {image: out / f"{stem(image.absolute())}_labels"}
@@ -28,6 +30,8 @@ def _targets(image: Path, out: Path) -> dict[Path, Path]:
     images = [path for path in images_by_name(image).values() if path.resolve() != out.resolve()]
     if not images:
         raise DataError(f"{image}: the folder holds no image")
+    if inner := next((p for p in images if p.name.lower() == "images" and p.is_dir()), None):
+        raise ConfigError(f"{image}: is a dataset's folder; to segment its scans, give {inner}")
     return {path: out / stem(path) for path in images}
 
 

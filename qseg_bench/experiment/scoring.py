@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,13 @@ class _Tail(NamedTuple):
 
 
 _NO_TAIL = _Tail(0.0, {}, None)
+_SHARED_ARRAYS = {"scan", "mask", "truth", "train", "validation", "test"}
+_FAULTS = (Exception, SystemExit)  # a plugin, or a script that it imports, may call sys.exit
+
+
+def _own_copy(value: Any) -> Any:
+    # `replace` leaves a scan's cached histogram behind.
+    return deepcopy(replace(value) if isinstance(value, Scan) else value)
 
 
 @dataclass
@@ -42,12 +50,14 @@ class _State:
     def branch(self) -> "_State":
         return _State(dict(self.slots), self.seconds, self.tails)
 
-    def read(self, names: tuple[str, ...]) -> list[Any]:
+    def read(self, names: tuple[str, ...], reader: object) -> list[Any]:
         slots = self.slots
+        if hasattr(reader, "qseg_kind"):  # a plugin may write to what other methods read too
+            slots = slots | {n: _own_copy(slots[n]) for n in _SHARED_ARRAYS.intersection(names)}
         return [getattr(slots[DERIVED[n]], n) if n in DERIVED else slots[n] for n in names]
 
     def apply(self, step: Step) -> None:
-        inputs = self.read(step.inputs)
+        inputs = self.read(step.inputs, step.choice.component)
         started = working_clock()
         result = step.choice.component(*inputs, **step.choice.settings)
         self.seconds += (working_clock() - started) * step.timed
@@ -62,7 +72,7 @@ class _State:
         for name in metrics:
             if is_first or name not in variant.first_repeat_metrics:
                 function = registry.resolve("metric", name)
-                scores[name] = float(function(*self.read(registry.inputs_of(function))))
+                scores[name] = float(function(*self.read(registry.inputs_of(function), function)))
         return scores
 
 
@@ -97,7 +107,7 @@ class _Walk:
                 branch = state.branch() if forks or len(branches) > 1 else state
                 try:
                     self._apply(branch, wanted[0].variant, depth, each)
-                except Exception as error:
+                except _FAULTS as error:
                     self.outcome.fail(wanted, f"{step.choice.name}: {_cause(error)}", each)
                 else:
                     self.walk(wanted, depth + 1, branch, each)
@@ -122,7 +132,7 @@ class _Walk:
             tail = self._tail(job, state, is_first)
             scores = tail.scores | state.scores(variant.centre_metrics, variant, is_first)
             curve = _curve(variant, clustering)
-        except Exception as error:
+        except _FAULTS as error:
             self.outcome.fail([job], _cause(error), repeat)
             return
         trace = getattr(clustering, "trace", None)
@@ -153,7 +163,10 @@ class _Walk:
         variant, state = job.variant, _State(dict(state.slots))
         for depth in range(variant.tail_start or len(variant.steps), len(variant.steps)):
             self._apply(state, variant, depth, None)
-        _check_mask(state.slots)
+        if (truth := state.slots.get("truth")) is not None:
+            _check_mask(state.slots, truth.shape)
+        elif "case" in state.slots:
+            _check_mask(state.slots, state.slots["scan"].image.shape)
         scores = state.scores(variant.tail_metrics, variant, is_first)
         if "mask" in state.slots and "evaluations" in (notes := state.slots["mask"].notes):
             scores["evaluations"] = notes["evaluations"]
@@ -169,14 +182,14 @@ def _curve(variant: Variant, clustering: Any) -> np.ndarray:
     return trace[checkpoints(trace.size) - 1]
 
 
-def _check_mask(slots: dict[str, Any]) -> None:
-    """A mask of another type or shape would be scored by broadcasting, and wrongly."""
-    mask, truth = slots.get("mask"), slots.get("truth")
-    if mask is None or truth is None or isinstance(mask, LevelMask):
+def _check_mask(slots: dict[str, Any], shape: tuple[int, ...]) -> None:
+    """A mask of another type or shape would be scored by broadcasting, or saved off its grid."""
+    mask = slots.get("mask")
+    if mask is None or isinstance(mask, LevelMask):
         return
-    if mask.pixels.dtype != bool or mask.pixels.shape != truth.shape:
+    if mask.pixels.dtype != bool or mask.pixels.shape != shape:
         given = f"{mask.pixels.dtype} {mask.pixels.shape}"
-        raise TypeError(f"the mask is {given}; it should be bool {truth.shape}")
+        raise TypeError(f"the mask is {given}; it should be bool {shape}")
 
 
 def run_steps(variant: Variant, scan: Scan, seed: int) -> dict[str, Any]:
@@ -185,10 +198,11 @@ def run_steps(variant: Variant, scan: Scan, seed: int) -> dict[str, Any]:
     for depth, step in enumerate(variant.steps):
         state.slots["rng"] = generator(seed_from(seed, depth))
         state.apply(step)
+    _check_mask(state.slots, scan.image.shape)
     return state.slots
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())[:500]
 
 
