@@ -7,7 +7,7 @@ from support import qseg, write_config, write_folder
 
 from qseg_bench import ConfigError, registry
 from qseg_bench.experiment import yaml_text
-from qseg_bench.experiment.config_file import shipped_configs
+from qseg_bench.experiment.config_file import load_config, shipped_configs
 from qseg_bench.experiment.plan import Options, make_plan
 
 GOOD = """\
@@ -155,3 +155,9 @@ def test_bad_usage_exits_with_2_and_one_message(arguments, message, capsys):
 def test_no_two_modules_offer_one_name(kind):
     modules = {import_module(name) for name in registry._modules(kind).values()}
     assert sorted(n for module in modules for n in module.__all__) == registry.names(kind)
+
+
+def test_a_dataset_that_set_names_takes_settings():
+    changes = {"dataset": "folder", "dataset.labels": [3]}
+    config = load_config(shipped_configs()["ffqoak_medseg"], changes)
+    assert config.dataset == {"name": "folder", "labels": [3]}

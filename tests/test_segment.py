@@ -122,3 +122,10 @@ def test_a_wrong_folder_is_bad_usage(capsys):
     write_folder()
     assert (segment("data", "out"), segment("x.png", "x.png/y.png")) == (2, 2)
     assert "give data/images" in capsys.readouterr().err
+
+
+def test_a_colour_array_and_an_impossible_spacing_are_refused():
+    with pytest.raises(qseg_bench.DataError, match="looks like colour"):
+        qseg_bench.segment(np.dstack([GREY] * 3), "exact")
+    with pytest.raises(qseg_bench.ConfigError, match="2 numbers above 0"):
+        qseg_bench.segment(GREY, "exact", spacing=np.array([0, 1]))

@@ -30,8 +30,9 @@ def _targets(image: Path, out: Path) -> dict[Path, Path]:
     images = [path for path in images_by_name(image).values() if path.resolve() != out.resolve()]
     if not images:
         raise DataError(f"{image}: the folder holds no image")
-    if inner := next((p for p in images if p.name.lower() == "images" and p.is_dir()), None):
-        raise ConfigError(f"{image}: is a dataset's folder; to segment its scans, give {inner}")
+    for inner in images:
+        if inner.name.lower() == "images" and inner.is_dir() and not is_series(inner):
+            raise ConfigError(f"{image}: is a dataset's folder; to segment its scans, give {inner}")
     return {path: out / stem(path) for path in images}
 
 

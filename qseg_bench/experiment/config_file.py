@@ -50,9 +50,9 @@ def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
     if not isinstance(content, dict):
         raise ConfigError(f"{path}: should hold keys such as dataset, methods and metrics")
     content.setdefault("name", path.stem)
-    if isinstance(content.get("dataset"), str):
-        content["dataset"] = {"name": content["dataset"]}
     for key, value in changes.items():
+        if isinstance(content.get("dataset"), str):  # as written, or as an earlier change left it
+            content["dataset"] = {"name": content["dataset"]}
         try:
             content = _changed(content, key.lower().split("."), value)
         except ConfigError as error:

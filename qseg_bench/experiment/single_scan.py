@@ -96,6 +96,11 @@ def _segmenter(
 def _scan_of(pixels: np.ndarray) -> Scan:
     if pixels.ndim not in (2, 3) or pixels.dtype.kind not in "buif":
         raise DataError("an image should be a 2-D or 3-D array of numbers")
+    if pixels.ndim == 3 and pixels.shape[2] in (3, 4) and min(pixels.shape[:2]) > 4:
+        raise DataError(
+            f"an array of {pixels.shape} looks like colour; give one channel, or a volume as "
+            "(slice, row, column)"
+        )
     check_size(Path("the array"), pixels.size)
     if not np.isfinite(pixels).all():
         raise DataError("the array has NaN or infinite values")
@@ -120,9 +125,10 @@ def segment(
     choose = segmenters(method, clusters, config, seed)
     if not isinstance(image, str | Path):
         scan = _scan_of(np.asarray(image))
-        if spacing is not None and len(spacing) != scan.image.ndim:
-            raise ConfigError(f"spacing should have {scan.image.ndim} numbers")
-        scan = replace(scan, spacing=spacing or scan.spacing, hounsfield=bool(hounsfield))
+        sides = np.asarray(scan.spacing if spacing is None else spacing, float)
+        if sides.shape != (scan.image.ndim,) or not (np.isfinite(sides) & (sides > 0)).all():
+            raise ConfigError(f"spacing should have {scan.image.ndim} numbers above 0")
+        scan = replace(scan, spacing=tuple(sides.tolist()), hounsfield=bool(hounsfield))
         return choose(scan)(scan)
     scan, _, grid = read_sample(Path(image).expanduser())
     return grid.stored(choose(scan)(scan))
