@@ -216,6 +216,12 @@ def test_nifti_scaling_orientation_and_rounded_origins():
         assert np.array_equal(read_sample(Path("x.nii.gz"), Path("saved.nii.gz")).truth, LESION)
 
 
+def test_one_slices_mask_may_have_another_thickness():
+    image = write_nifti("x.nii", stored(HU)[..., 4:])
+    mask = write_nifti("m.nii", stored(LESION)[..., 4:] * 1.0, LAS @ np.diag([1, 1, 3, 1]))
+    assert np.array_equal(read_sample(image, mask).truth, TRUTH)
+
+
 def cut(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     return path

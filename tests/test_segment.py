@@ -10,6 +10,7 @@ from test_reader import HU, dicom, series, stored
 
 import qseg_bench
 from qseg_bench.datasets.brain_phantom import head_slice
+from qseg_bench.datasets.reader import read_sample
 
 GREY = chest(2, 64)[0]
 
@@ -66,7 +67,9 @@ def test_one_dicom_files_labels_lie_where_it_does():
     place = {"ImagePositionPatient": [5, 6, 7], "ImageOrientationPatient": [0, 1, 0, 0, 0, -1]}
     assert segment(dicom(HU[0], "x.dcm", PixelSpacing=[2, 3], **place), "a.nii") == 0
     labels = nibabel.load("a.nii")
-    assert np.array_equal(labels.dataobj, qseg_bench.segment("x.dcm", "exact").T)
+    expected = qseg_bench.segment("x.dcm", "exact")
+    assert np.array_equal(labels.dataobj, expected.T[..., None])
+    assert np.array_equal(read_sample(Path("x.dcm"), Path("a.nii"), (2,)).truth, expected == 2)
     assert labels.affine @ [1, 10, 0, 1] == pytest.approx([-5, -6 - 3, 7 - 20, 1])
 
 

@@ -123,6 +123,11 @@ def grid_at(shape: tuple[int, ...], affine: np.ndarray, header: Any = None) -> N
     return NiftiGrid(header, (*shape, 1, 1)[:3], affine, turn)
 
 
+def grid_of_file(shape: tuple[int, ...], affine: np.ndarray) -> NiftiGrid:
+    """Of one DICOM file. A single slice keeps a third axis, or ITK would drop its height."""
+    return grid_at((*shape[::-1], 1)[:3], affine)
+
+
 def _stored_slices(path: Path, grid: NiftiGrid) -> Iterator[np.ndarray]:
     proxy = nibabel.load(path).dataobj
     size = grid.shape[0] * grid.shape[1] * proxy.dtype.itemsize
@@ -179,7 +184,8 @@ def mask_grid(path: Path, image: NiftiGrid, voxel_aligned: bool) -> NiftiGrid:
         mask = replace(mask, affine=image.affine, turn=image.turn)
     if mask.viewed_shape != image.viewed_shape:
         raise DataError(f"{path}: the mask is {mask.shape}, but its image is {image.shape}")
-    corners = np.array(list(np.ndindex(2, 2, 2))) * mask.viewed_shape
+    sides = [side if side > 1 else 0 for side in mask.viewed_shape]  # one slice has any thickness
+    corners = np.array(list(np.ndindex(2, 2, 2))) * sides
     shift = affines.apply_affine(np.linalg.inv(image.viewed_affine) @ mask.viewed_affine, corners)
     if np.abs(shift - corners).max() > 0.1:
         raise DataError(f"{path}: the mask has another origin or spacing than its image")

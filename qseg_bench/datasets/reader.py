@@ -123,6 +123,10 @@ def read_mask(path: Path, grid: Grid, shape: tuple[int, ...], labels: Labels) ->
         return grid.volume.as_viewed(stored[..., None]).reshape(shape)
     if isinstance(grid, nifti.NiftiGrid) and is_nifti(path):
         return _nifti_truth(path, grid, labels, aligned=False).reshape(shape)
+    if isinstance(grid, PictureGrid) and grid.affine is not None and is_nifti(path):
+        placed = nifti.grid_of_file(shape, grid.affine)
+        voxels = placed.as_stored(_nifti_truth(path, placed, labels, aligned=False))
+        return np.ascontiguousarray(voxels.T).reshape(shape)
     if isinstance(grid, nifti.NiftiGrid) and path.is_dir():
         raise DataError(f"{path}: save the mask of a volume as one NIfTI file")
     if isinstance(grid, nifti.NiftiGrid) != is_nifti(path):

@@ -55,7 +55,10 @@ def write_labels(sample: Sample, labels: np.ndarray, out: Path) -> Path:
     if suffix in NIFTI_SUFFIXES and isinstance(grid, PictureGrid):
         spacing = (*sample.scan.spacing[::-1], 1.0)[:3]
         unplaced = np.diag([-spacing[0], -spacing[1], spacing[2], 1])
-        grid = nifti.grid_at(labels.shape[::-1], unplaced if grid.affine is None else grid.affine)
+        if grid.affine is None:
+            grid = nifti.grid_at(labels.shape[::-1], unplaced)
+        else:
+            grid = nifti.grid_of_file(labels.shape, grid.affine)
         viewed = grid.as_viewed(labels.T.reshape(grid.shape))
     else:
         viewed = labels
