@@ -101,16 +101,20 @@ def real_data(name: str) -> Path | None:
     return None
 
 
+# A child's peak memory starts at its parent's size, so a small process has to be the parent.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def process(arguments: Sequence[object], **environment: str) -> tuple[float, float]:
     """The seconds that a Python process takes, and the peak MB of it or its largest child."""
-    command = [sys.executable, *map(str, arguments)]
-    started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return time.perf_counter() - started, megabytes
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    taken, peak = subprocess.check_output(command, env=os.environ | environment).split()
+    return float(taken), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def qseg_process(arguments: Sequence[object], **environment: str) -> tuple[float, float]:
