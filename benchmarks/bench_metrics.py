@@ -36,15 +36,15 @@ DETECTIONS = {
 
 def overlap(name: str, masks: tuple[np.ndarray, np.ndarray]) -> Pair:
     (peer, theirs), ours = OVERLAPS[name], registry.resolve("metric", name)
-    return partial(ours, Mask(masks[0]), masks[1]), peer, partial(theirs, *masks), 1e-6
+    return lambda: ours(Mask(masks[0]), masks[1]), peer, partial(theirs, *masks), 1e-6
 
 
 def detection(name: str, count: int) -> Pair:
     rng = np.random.default_rng(0)
     truth = rng.random(count) < 0.3
     scores = rng.normal(truth - 0.5)
-    ours = partial(registry.resolve("metric", name), Prediction(scores > 0, scores=scores), truth)
-    return ours, "scikit-learn", partial(DETECTIONS[name], truth, scores), 1e-6
+    ours, theirs = registry.resolve("metric", name), partial(DETECTIONS[name], truth, scores)
+    return lambda: ours(Prediction(scores > 0, scores=scores), truth), "scikit-learn", theirs, 1e-6
 
 
 def of_clusters(name: str, image: np.ndarray) -> Pair:

@@ -60,7 +60,7 @@ class Ground(NamedTuple):
         wide = np.pad(image[box], 2, mode="edge")
         inner = wide[1:-1, 1:-1]
         cross = np.stack([inner, wide[:-2, 1:-1], wide[2:, 1:-1], wide[1:-1, :-2], wide[1:-1, 2:]])
-        means = cross.mean(axis=0, dtype=np.float32)
+        means = cross.sum(axis=0, dtype=np.uint16) / np.float32(len(cross))
         return cls(cross[0], np.pad(region[box], 1), cross.min(axis=0), means, box, image.shape)
 
     def grow(self, threshold: int, tolerance: float) -> np.ndarray:

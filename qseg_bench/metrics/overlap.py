@@ -44,8 +44,13 @@ def overlap(mask: Mask, truth: np.ndarray) -> Overlap:
         per_bin, true = _truth_per_bin(mask.histogram, truth)
         both, predicted = per_bin[mask.chosen].sum(), mask.histogram.weights[mask.chosen].sum()
         return Overlap(int(both), int(predicted), true, truth.size)
-    counts = (int(np.count_nonzero(each)) for each in (mask.pixels & truth, mask.pixels, truth))
-    return Overlap._make((*counts, truth.size))
+    # Each overlap metric asks for the same counts, so the mask keeps them.
+    counted, result = vars(mask).get("overlap", (None, None))
+    if counted is not truth:
+        counts = (int(np.count_nonzero(each)) for each in (mask.pixels & truth, mask.pixels, truth))
+        result = Overlap._make((*counts, truth.size))
+        vars(mask)["overlap"] = truth, result
+    return result
 
 
 @metric("higher")

@@ -13,7 +13,6 @@ from qseg_bench.imaging import lung_field as lungs
 from qseg_bench.imaging.region_growing import Ground, seed_thresholds
 from qseg_bench.imaging.scan import Mask, Scan, single_slice
 from qseg_bench.imaging.texture import texture_features
-from qseg_bench.metrics.overlap import dice
 from qseg_bench.optimizers.lookup import Lookup
 from qseg_bench.optimizers.problem import minimize, new_problem
 from qseg_bench.settings import Budget, NonNegative, OptimizerChoice
@@ -61,10 +60,13 @@ def _misfits(
 ) -> np.ndarray:
     """At each threshold, the share of pixels that differ from the truth, or 1 - Dice."""
     ground = _ground(scan)
-    masks = (ground.restore(ground.grow(t, tolerance)) for t in seed_thresholds(thresholds))
-    if fitness == "dice":
-        return np.array([1 - dice(Mask(mask), truth) for mask in masks])
-    return np.array([np.count_nonzero(mask ^ truth) / truth.size for mask in masks])
+    near, true = np.pad(truth[ground.box], 1), np.count_nonzero(truth)
+    misfits = []
+    for threshold in seed_thresholds(thresholds):
+        grown = ground.grow(threshold, tolerance)
+        both, sizes = np.count_nonzero(grown & near), np.count_nonzero(grown) + true
+        misfits.append((sizes - 2 * both) / ((sizes or 1) if fitness == "dice" else truth.size))
+    return np.array(misfits)
 
 
 def grow_tuned(
