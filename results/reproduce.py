@@ -65,7 +65,7 @@ def reproduce(name: str, config: Path) -> None:
     qseg_bench.run(name, data=data, out=run, repeats=REPEATS.get(name))
     shutil.rmtree(RESULTS / name, ignore_errors=True)
     (RESULTS / name).mkdir()
-    kept = [*run.glob("tables/claims.csv"), *run.glob("figures/ecdf.png")]  # none shows a patient
+    kept = list(run.glob("tables/claims.csv"))
     for path in run.glob("tables/*.csv"):
         frame = pd.read_csv(path)
         is_kept = path.stem == "claims" or (len(frame) <= MOST_ROWS and "case" not in frame)
