@@ -33,7 +33,9 @@ def regress(path: Path, *check_options: str) -> int:
         return 0
     with tempfile.TemporaryDirectory() as out:
         with contextlib.redirect_stdout(io.StringIO()):
-            status = qseg(*shlex.split(baseline.command)[1:], "--no-report", "--out", out)
+            # These runs are shorter than the start of a worker.
+            options = ["--no-report", "--jobs", 1, "--out", out]
+            status = qseg(*shlex.split(baseline.command)[1:], *options)
         return status or qseg("check", out, "--baseline", path, *check_options)
 
 

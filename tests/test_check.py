@@ -79,7 +79,6 @@ def test_a_broken_optimizer_fails_the_regression_run(monkeypatch, capsys):
         "minimize",
         lambda o, *rest: (stuck if o.__name__ == "ffqoa" else working)(o, *rest),
     )
-    monkeypatch.setattr("qseg_bench.experiment.work.default_jobs", lambda: 1)
     monkeypatch.setattr("sys.argv", ["regress.py", "ffqoak_medseg.phantom"])
     with pytest.raises(SystemExit, match="Regressed: ffqoak_medseg"):
         runpy.run_path(str(ROOT / "results/regress.py"), run_name="__main__")

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import qseg_bench
+from qseg_bench import DataError
 from qseg_bench.datasets.chest_phantom import chest_slice, volume_phantom
 from qseg_bench.datasets.radiograph_phantom import radiograph
 from qseg_bench.imaging.aeration import survey, whole_lungs, with_bronchograms
@@ -135,7 +136,7 @@ def test_the_outline_follows_the_chest_and_ignores_exposure():
 
 
 def test_a_volume_is_no_radiograph():
-    with pytest.raises(ValueError, match="is a volume"):
+    with pytest.raises(DataError, match="not a volume"):
         on(rib_cage_lungs, np.zeros((3, 20, 20)))
 
 
