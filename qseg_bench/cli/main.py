@@ -1,5 +1,7 @@
 """The `qseg` command. Commands import what they need when called, so that help comes at once."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -44,6 +46,9 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # our own process, where collecting would slow the imports and the exit
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="qseg")
     except QsegError as error:

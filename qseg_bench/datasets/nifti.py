@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import nibabel
+import lazy_loader
 import numpy as np
 from isal import igzip
-from nibabel import affines, orientations
 
 from qseg_bench.datasets.files import NIFTI_SUFFIXES, check_size, reading
 from qseg_bench.datasets.pictures import SIGNATURE, PictureGrid
 from qseg_bench.errors import DataError
 
+nibabel = lazy_loader.load("nibabel")  # a picture need not wait for it
+
 # Slices run upward, rows toward the back, columns toward the patient's left.
-_VIEWED = orientations.axcodes2ornt("SPL")
+_VIEWED = "SPL"
 _MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
 _GEOMETRY = (
     *("pixdim", "xyzt_units", "sform_code", "srow_x", "srow_y", "srow_z", "qform_code"),
@@ -40,7 +41,7 @@ class NiftiGrid:
         return viewed.transpose(self.turn[:, 0].astype(int))[flips]
 
     def as_viewed(self, stored: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(orientations.apply_orientation(stored, self.turn))
+        return np.ascontiguousarray(nibabel.orientations.apply_orientation(stored, self.turn))
 
     def _in_viewed_order(self, per_axis: Any) -> tuple[Any, ...]:
         return tuple(per_axis[axis] for axis in np.argsort(self.turn[:, 0]))
@@ -51,12 +52,12 @@ class NiftiGrid:
 
     @property
     def viewed_affine(self) -> np.ndarray:
-        return self.affine @ orientations.inv_ornt_aff(self.turn, self.shape)
+        return self.affine @ nibabel.orientations.inv_ornt_aff(self.turn, self.shape)
 
     @property
     def spacing(self) -> tuple[float, ...]:
         unit = _MILLIMETRES.get(self.header.get_xyzt_units()[0], 1.0)
-        return self._in_viewed_order((unit * affines.voxel_sizes(self.affine)).tolist())
+        return self._in_viewed_order((unit * nibabel.affines.voxel_sizes(self.affine)).tolist())
 
     @property
     def is_placed(self) -> bool:
@@ -119,7 +120,8 @@ def grid_at(shape: tuple[int, ...], affine: np.ndarray, header: Any = None) -> N
         header.set_sform(affine, "scanner")
         header.set_qform(affine, "scanner")
         header.set_xyzt_units("mm")
-    turn = orientations.ornt_transform(orientations.io_orientation(affine), _VIEWED)
+    axes = nibabel.orientations
+    turn = axes.ornt_transform(axes.io_orientation(affine), axes.axcodes2ornt(_VIEWED))
     return NiftiGrid(header, (*shape, 1, 1)[:3], affine, turn)
 
 
@@ -186,7 +188,9 @@ def mask_grid(path: Path, image: NiftiGrid, voxel_aligned: bool) -> NiftiGrid:
         raise DataError(f"{path}: the mask is {mask.shape}, but its image is {image.shape}")
     sides = [side if side > 1 else 0 for side in mask.viewed_shape]  # one slice has any thickness
     corners = np.array(list(np.ndindex(2, 2, 2))) * sides
-    shift = affines.apply_affine(np.linalg.inv(image.viewed_affine) @ mask.viewed_affine, corners)
+    shift = nibabel.affines.apply_affine(
+        np.linalg.inv(image.viewed_affine) @ mask.viewed_affine, corners
+    )
     if np.abs(shift - corners).max() > 0.1:
         raise DataError(f"{path}: the mask has another origin or spacing than its image")
     return mask
