@@ -74,11 +74,16 @@ def has_ended(process):
         return True
 
 
+def as_in_a_terminal():
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+
+
 def test_kills_at_random_moments_lose_nothing_and_leave_no_orphan(unbroken):
     moments = random.Random(0)
     for kill in range(KILLS):
         before = len(started())
-        with start_qseg(*RUN, "out", "--jobs", 2, start_new_session=True) as run:
+        with start_qseg(*RUN, "out", "--jobs", 2, preexec_fn=as_in_a_terminal) as run:
             wait_until(lambda: len(started()) > before + 2)  # noqa: B023
             time.sleep(moments.uniform(0, 0.22))
             children = psutil.Process(run.pid).children(recursive=True)
