@@ -14,10 +14,12 @@ from sklearn.cluster import KMeans
 from benchmarks.agreement import Pair, compared
 from benchmarks.harness import Ratio
 from benchmarks.inputs import SIDES, chest, images, in_kind, volume
+from qseg_bench.clustering import kmeans as lloyd
 from qseg_bench.imaging import morphology
 from qseg_bench.imaging.marching import arrival_times
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.imaging.texture import texture_matrices
+from qseg_bench.seeds import generator, seed_from
 from qseg_bench.steps import brain, cluster, enhance, radiograph
 from qseg_bench.steps.contour import fill
 
@@ -101,17 +103,18 @@ def exact_kmeans(clusters: int, image: np.ndarray) -> Pair:
 
 
 def kmeans(clusters: int, image: np.ndarray) -> Pair:
-    """Both get the histogram. Their starts differ, so either may end in the better minimum."""
+    """Both get the histogram and the same start."""
     (values, weights), histogram = _reduced(image), scan_of(image).histogram
-    seeds, model = iter(range(10**9)), KMeans(clusters, init="random", n_init=1, tol=0)
+    start = lloyd.random_centres(histogram, clusters, generator(seed_from(0, "kmeans")))
+    model = KMeans(clusters, init=start[:, None], n_init=1, tol=0, max_iter=10_000)
 
     def ours() -> float:
-        return np.log10(cluster.kmeans(histogram, next(seeds), clusters=clusters).squared_error)
+        return np.log10(lloyd.kmeans(histogram, clusters, 0)[1][-1])
 
     def theirs() -> float:
         return np.log10(model.fit(values[:, None], sample_weight=weights).inertia_)
 
-    return ours, "scikit-learn", theirs, 1
+    return ours, "scikit-learn", theirs, 0.05
 
 
 def holes(mask: np.ndarray) -> Pair:
