@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from benchmarks.harness import Limit, race, seconds, worst
 from qseg_bench import registry
@@ -61,26 +62,35 @@ SETTINGS = {  # ours, where a peer has the same ones
 
 HISTOGRAM = Histogram.of(equalize(Histogram.of(to_bytes(chest_slice(1, 0.5, 256)[0], -1250, 250))))
 LOW, HIGH = HISTOGRAM.values[[0, -1]]
-VALUES, RUNNING, SQUARES, ORIGIN, LOWEST, ON_GRID, _ = squared_error(HISTOGRAM, 1)
-_value = numba.njit(SquaredError.value, error_model="numpy")
 
 
-@numba.njit
-def cost_of(x):
-    """The histogram is compiled in, so that a peer pays for no argument but its point."""
-    return _value(SquaredError(VALUES, RUNNING, SQUARES, ORIGIN, LOWEST, ON_GRID, x.copy()), x)
+@cache
+def compiled_costs(clusters):
+    """Of a point and of a swarm. The histogram is compiled in, so a call has no other argument."""
+    *constants, ordered = squared_error(HISTOGRAM, clusters)
+    constants, size = tuple(constants), ordered.size
+    value, together = map(register_jitable, (SquaredError.value, SquaredError.score_together))
 
+    @numba.njit(error_model="numpy")
+    def cost_of(x):
+        return value(SquaredError(*constants, np.empty(size)), x)
 
-@numba.njit
-def costs_of(points):
-    return np.array([cost_of(x) for x in points])
+    @numba.njit
+    def costs_of(points):
+        costs = np.empty(len(points))
+        together(SquaredError(*constants, np.empty(size)), points, costs)
+        return costs
+
+    return cost_of, costs_of
 
 
 class Spent(Exception):
     pass
 
 
-def counting(seen):
+def counting(clusters, seen):
+    cost_of, _ = compiled_costs(clusters)
+
     def cost(x):
         if len(seen) == BUDGET:
             raise Spent
@@ -92,6 +102,8 @@ def counting(seen):
 
 def run_pyswarms(_, size, clusters, seed, seen):
     from pyswarms.single import GlobalBestPSO
+
+    _, costs_of = compiled_costs(clusters)
 
     def costs(points):
         seen.extend((values := costs_of(points)).tolist())
@@ -109,7 +121,7 @@ def run_niapy(name, size, clusters, seed, seen):
     from niapy.util.factory import get_algorithm
 
     class Ours(Problem):
-        _evaluate = staticmethod(counting(seen))
+        _evaluate = staticmethod(counting(clusters, seen))
 
     options = SETTINGS.get(name, {}) | ({"population_size": size} if size else {})
     task = Task(Ours(clusters, LOW, HIGH), max_evals=BUDGET)
@@ -123,7 +135,7 @@ def run_mealpy(name, size, clusters, seed, seen):
     solver = mealpy_algorithms()[name](
         epoch=BUDGET // size, pop_size=size, **SETTINGS.get(name, {})
     )
-    solver.solve(problem | {"obj_func": counting(seen), "minmax": "min"}, seed=seed)
+    solver.solve(problem | {"obj_func": counting(clusters, seen), "minmax": "min"}, seed=seed)
 
 
 @cache

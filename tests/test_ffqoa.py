@@ -15,7 +15,7 @@ class Scripted:
 
 @pytest.fixture(autouse=True)
 def _scripted_generations(monkeypatch):
-    def fill(rng, out):
+    def fill(rng, out, places):
         """Each coordinate takes r1 and then r2 from the script."""
         out.reshape(2, -1).T.flat = [rng.random() for _ in out]
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qseg_bench.classifiers.lanes import dots
-from qseg_bench.classifiers.mlp import Batch, Network, forward, training_error
+from qseg_bench.classifiers.mlp import Batch, Network, forward, new_rows, training_error
+from qseg_bench.classifiers.products import dot
 from qseg_bench.compiled import allocating_helper, helper
 from qseg_bench.optimizers.problem import assign
 
@@ -27,7 +27,7 @@ class Normal(NamedTuple):
 
 @allocating_helper
 def new_normal(size: int, columns: int) -> Normal:
-    rows, origin = np.empty((size, columns), np.float32), np.empty(size, np.float32)
+    rows, origin = new_rows(size, columns), np.empty(size, np.float32)
     matrix, eliminated = np.empty((size, size)), np.empty((size, size))
     return Normal(rows, np.empty((2, size)), matrix, eliminated, np.empty(size), origin)
 
@@ -50,7 +50,7 @@ def _linearise(batch: Batch, network: Network, normal: Normal) -> None:
             gains[0, p], gains[1, p] = 1 - k, k
         for q in range(p + 1):
             gain = gains[0, p] * gains[0, q] + gains[1, p] * gains[1, q]
-            normal.matrix[q, p] = gain * dots((row,), rows[q])[0]
+            normal.matrix[q, p] = gain * dot(row, rows[q])
 
 
 @helper

@@ -9,8 +9,9 @@ import numpy as np
 from numpy import float32
 
 from qseg_bench.classifiers.data import Examples
-from qseg_bench.classifiers.lanes import LANES, dots, fma, mix
+from qseg_bench.classifiers.products import correlate, dot, multiply
 from qseg_bench.compiled import allocating_helper, helper
+from qseg_bench.lanes import SINGLES, aligned, fma
 
 OUTPUTS = 2  # positive, negative
 
@@ -31,7 +32,7 @@ class Batch(NamedTuple):
 def _columns(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
     values, positive = examples
     rows = np.column_stack([values, np.ones(len(values)), positive, ~positive]).T
-    padded = np.pad(rows.astype(float32), [(0, 0), (0, -len(values) % LANES)])
+    padded = np.pad(rows.astype(float32), [(0, 0), (0, -len(values) % SINGLES)])
     return padded[:-OUTPUTS], padded[-OUTPUTS:]
 
 
@@ -57,14 +58,19 @@ def connections(features: int, nodes: int) -> int:
 
 
 @allocating_helper
+def new_rows(rows: int, columns: int) -> np.ndarray:
+    return aligned(rows * columns, float32).reshape(rows, columns)
+
+
+@allocating_helper
 def new_network(batch: Batch, nodes: int, weights: np.ndarray) -> Network:
     columns = batch.inputs.shape[1]
-    hidden, errors = np.empty((nodes + 1, columns), float32), np.empty((OUTPUTS, columns), float32)
+    hidden, errors = new_rows(nodes + 1, columns), new_rows(OUTPUTS, columns)
     for n in range(columns):
         hidden[nodes, n] = batch.inputs[-1, n]
     incoming = weights[: nodes * len(batch.inputs)].reshape(nodes, len(batch.inputs))
     outgoing = weights[incoming.size :].reshape(OUTPUTS, nodes + 1)
-    gradient, deltas = np.empty(weights.size, float32), np.empty((nodes, batch.split), float32)
+    gradient, deltas = np.empty(weights.size, float32), new_rows(nodes, batch.split)
     return Network(weights, incoming, outgoing, hidden, errors, gradient, deltas)
 
 
@@ -87,13 +93,11 @@ def forward(batch: Batch, network: Network) -> None:
     """Bring `hidden` and `errors` up to date with the weights."""
     incoming, outgoing = network.incoming, network.outgoing
     hidden, errors = network.hidden, network.errors
-    for j in range(0, len(incoming), 2):
-        twin = min(j + 1, len(incoming) - 1)  # two at a time take hardly longer than one
-        mix((incoming[j], incoming[twin]), batch.inputs, (hidden[j], hidden[twin]))
+    multiply(incoming, batch.inputs, hidden)
     for j in range(len(incoming)):
         for n in range(hidden.shape[1]):
             hidden[j, n] = _tanh(hidden[j, n])
-    mix((outgoing[0], outgoing[1]), hidden, (errors[0], errors[1]))
+    multiply(outgoing, hidden, errors)
     for k in range(OUTPUTS):
         for n in range(errors.shape[1]):
             errors[k, n] -= batch.targets[k, n]
@@ -102,7 +106,7 @@ def forward(batch: Batch, network: Network) -> None:
 @helper
 def _mean_square(errors: np.ndarray, start: int, stop: int, count: int) -> float:
     first, second = errors[0, start:stop], errors[1, start:stop]
-    return (dots((first,), first)[0] + dots((second,), second)[0]) / (OUTPUTS * count)
+    return (dot(first, first) + dot(second, second)) / (OUTPUTS * count)
 
 
 @helper
@@ -121,20 +125,14 @@ def backward(batch: Batch, network: Network) -> None:
     nodes, fan_in = network.incoming.shape
     hidden, gradient, deltas = network.hidden, network.gradient, network.deltas
     first, second = network.errors[0, : batch.split], network.errors[1, : batch.split]
-    for j in range(nodes + 1):
-        p = nodes * fan_in + j
-        gradient[p], gradient[p + nodes + 1] = dots((first, second), hidden[j])
+    correlate(network.errors, hidden, batch.split, gradient[nodes * fan_in :])
     for j in range(nodes):
         a, b = network.outgoing[0, j], network.outgoing[1, j]
         for n in range(first.size):
             deltas[j, n] = fma(a, first[n], b * second[n]) * fma(
                 -hidden[j, n], hidden[j, n], float32(1)
             )
-    for j in range(0, nodes, 2):
-        twin = min(j + 1, nodes - 1)
-        for i in range(fan_in):
-            pair = dots((deltas[j], deltas[twin]), batch.inputs[i])
-            gradient[j * fan_in + i], gradient[twin * fan_in + i] = pair
+    correlate(deltas, batch.inputs, batch.split, gradient)
     for p in range(gradient.size):
         gradient[p] /= float32(batch.train_count)
 

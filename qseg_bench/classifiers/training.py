@@ -11,6 +11,7 @@ from qseg_bench.classifiers.mlp import (
     backward,
     forward,
     new_network,
+    new_rows,
     validation_error,
 )
 from qseg_bench.compiled import helper, kernel
@@ -45,8 +46,8 @@ def fit(given: Batch, nodes: int, weights: np.ndarray, schedule: Schedule) -> fl
 
     Training stops once that error has risen for `patience` epochs in a row.
     """
-    # Numba's arrays, unlike NumPy's, are aligned for SIMD loads.
-    batch = Batch(given.inputs.copy(), given.targets.copy(), *given[2:])
+    batch = Batch(new_rows(len(given.inputs), given.inputs.shape[1]), *given[1:])
+    assign(batch.inputs.reshape(-1), given.inputs.reshape(-1))
     network = new_network(batch, nodes, weights.copy())
     sizes, signs = np.full(weights.size, 0.07), np.zeros(weights.size)
     normal = new_normal(weights.size * (schedule.trainer == _MARQUARDT), batch.split)

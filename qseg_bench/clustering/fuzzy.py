@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qseg_bench.clustering.membership import Fuzzifier, fill_memberships, raise_to
+from qseg_bench.clustering.ordering import sort_into
 from qseg_bench.clustering.result import assign_levels
-from qseg_bench.clustering.squared_error import sort_into
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.settings import Clusters

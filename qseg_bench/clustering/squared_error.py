@@ -4,43 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qseg_bench.compiled import helper
+from qseg_bench.clustering.ordering import MOST_IN_LANES, sort_into, sort_rows
+from qseg_bench.compiled import helper, kernel
 from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.lanes import DOUBLES, aligned, load, pairs_at, store, zeros
 from qseg_bench.settings import Clusters
 
 __all__ = ["squared_error"]
 
 _LARGEST_GRID = 65_536
-
-
-@helper
-def _in_order(a: float, b: float) -> tuple[float, float]:
-    return (a if a < b else b), (a if a > b else b)
-
-
-@helper
-def sort_into(target: np.ndarray, source: np.ndarray) -> None:
-    """An insertion sort without branches: a swarm's centres come in no predictable order.
-
-    After the odd ones, four values go in at a time, and stay in registers on their way.
-    """
-    odd = source.size % 4
-    for i in range(odd):
-        value = source[i]
-        for j in range(i):
-            target[j], value = _in_order(target[j], value)
-        target[i] = value
-    for i in range(odd, source.size, 4):
-        p, q, r, s = np.uint64(i), np.uint64(i + 1), np.uint64(i + 2), np.uint64(i + 3)
-        a, b, c, d = source[p], source[q], source[r], source[s]
-        for j in range(i):
-            least, a = _in_order(target[j], a)
-            least, b = _in_order(least, b)
-            least, c = _in_order(least, c)
-            target[j], d = _in_order(least, d)
-        (a, b), (c, d) = _in_order(a, b), _in_order(c, d)
-        (a, c), (b, d) = _in_order(a, c), _in_order(b, d)
-        target[p], (target[q], target[r]), target[s] = a, _in_order(b, c), d
 
 
 @helper
@@ -57,11 +29,38 @@ def levels_up_to(values: np.ndarray, level: float) -> int:
 
 
 @helper
+def _grid_row(cost: "SquaredError", level: float) -> float:
+    return min(max(level - cost.lowest + 1, 0.0), len(cost.running) - 1)
+
+
+@helper
 def _rows_up_to(cost: "SquaredError", level: float) -> int:
     """The row of `running` that sums all grey levels up to `level`, counted from the origin."""
-    if cost.on_grid:
-        return int(min(max(level - cost.lowest + 1, 0.0), len(cost.running) - 1))
-    return levels_up_to(cost.values, level)
+    return int(_grid_row(cost, level)) if cost.on_grid else levels_up_to(cost.values, level)
+
+
+@helper
+def _excess(centre: float, count: float, total: float) -> float:
+    """A cluster's squared error less the sum of its levels' squares."""
+    return centre * (count * centre - 2 * total)
+
+
+@kernel
+def _score_in_lanes(cost: "SquaredError", points: np.ndarray, errors: np.ndarray) -> None:
+    """`value` of eight points at a time, to the last bit."""
+    ordered, running = cost.ordered, cost.running
+    for first in range(0, len(points), DOUBLES):
+        sort_rows(ordered, points, first)
+        counts = sums = zeros(ordered)
+        error, centre = sums + cost.squares, load(ordered, 0) - cost.origin
+        for k in range(1, points.shape[1]):
+            following = load(ordered, k * DOUBLES) - cost.origin
+            count, total = pairs_at(running, _grid_row(cost, (centre + following) * 0.5))
+            error = error + _excess(centre, count - counts, total - sums)
+            centre, counts, sums = following, count, total
+        store(ordered, 0, error + _excess(centre, running[-1, 0] - counts, running[-1, 1] - sums))
+        for lane in range(min(DOUBLES, len(points) - first)):
+            errors[first + lane] = ordered[lane]
 
 
 class SquaredError(NamedTuple):
@@ -73,21 +72,24 @@ class SquaredError(NamedTuple):
     origin: float
     lowest: float
     on_grid: bool  # whole-number levels have a row each, found without a search
-    ordered: np.ndarray  # scratch space for the sorted centres
+    ordered: np.ndarray  # scratch space for the sorted centres of eight points
 
     def value(self, x: np.ndarray) -> float:
         ordered, running = self.ordered, self.running
         sort_into(ordered, x)
-        error, count_so_far, sum_so_far = self.squares, 0.0, 0.0
+        error, counts, sums = self.squares, 0.0, 0.0
         centre = ordered[0] - self.origin
         for k in range(1, x.size):
             following = ordered[k] - self.origin
-            row = np.uint64(_rows_up_to(self, (centre + following) / 2))
-            count, total = running[row, 0] - count_so_far, running[row, 1] - sum_so_far
-            error += centre * (count * centre - 2 * total)
-            centre, count_so_far, sum_so_far = following, running[row, 0], running[row, 1]
-        count, total = running[-1, 0] - count_so_far, running[-1, 1] - sum_so_far
-        return error + centre * (count * centre - 2 * total)
+            row = np.uint64(_rows_up_to(self, (centre + following) * 0.5))
+            error += _excess(centre, running[row, 0] - counts, running[row, 1] - sums)
+            centre, counts, sums = following, running[row, 0], running[row, 1]
+        return error + _excess(centre, running[-1, 0] - counts, running[-1, 1] - sums)
+
+    def score_together(self, points: np.ndarray, errors: np.ndarray) -> bool:
+        if fits := self.on_grid and points.shape[1] <= MOST_IN_LANES:
+            _score_in_lanes(self, points, errors)
+        return fits
 
     def descend(self, x: np.ndarray) -> bool:
         """One step of Lloyd's algorithm. A centre without pixels stays where it is."""
@@ -123,6 +125,5 @@ def _build(histogram: Histogram, clusters: int) -> SquaredError:
     running = np.zeros((rows[-1] + 2, 2))
     running[rows + 1] = np.column_stack([weights, weights * values])
     squares = float(np.sum(weights * values**2))
-    return SquaredError(
-        values, running.cumsum(axis=0), squares, origin, values[0], on_grid, np.empty(clusters)
-    )
+    ordered = aligned(max(clusters, MOST_IN_LANES * DOUBLES), np.float64)
+    return SquaredError(values, running.cumsum(0), squares, origin, values[0], on_grid, ordered)

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qseg_bench.clustering.landscape import Landscape
+from qseg_bench.clustering.ordering import sort_into
 from qseg_bench.clustering.result import Clustering
-from qseg_bench.clustering.squared_error import levels_up_to, sort_into
+from qseg_bench.clustering.squared_error import levels_up_to
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.settings import Clusters

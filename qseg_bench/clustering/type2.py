@@ -12,8 +12,8 @@ import numpy as np
 
 from qseg_bench.clustering.fuzzy import converge, empty_penalty
 from qseg_bench.clustering.membership import TINY, Fuzzifier
+from qseg_bench.clustering.ordering import sort_into
 from qseg_bench.clustering.result import upper_border
-from qseg_bench.clustering.squared_error import sort_into
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.settings import Clusters

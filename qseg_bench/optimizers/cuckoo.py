@@ -55,5 +55,5 @@ def cuckoo(
                     move = share * (position[first, d] - position[second, d])
                     move *= draws[np.uint64(i * axes + d)] > discovery
                     eggs[i, d] = clip(problem, d, position[i, d] + move)
-        keep_better(problem, eggs, position, costs)
+        keep_better(problem, eggs, position, costs, spare)
         flying = not flying

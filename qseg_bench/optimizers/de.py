@@ -51,4 +51,4 @@ def de(
                 mutant = clip(problem, d, members[a, d] + weight * (members[b, d] - members[c, d]))
                 crossed = (draws[np.uint64(i * problem.lower.size + d)] < crossover) | (d == forced)
                 trials[i, d] = mutant if crossed else members[i, d]
-        keep_better(problem, trials, members, costs)
+        keep_better(problem, trials, members, costs, draws)

@@ -13,7 +13,7 @@ from qseg_bench.optimizers.problem import (
     populate,
     progress,
 )
-from qseg_bench.optimizers.swarm import fly, resting_swarm
+from qseg_bench.optimizers.swarm import fly, new_swarm, take_off
 from qseg_bench.settings import NonNegative, Population
 
 __all__ = ["dpso"]
@@ -37,12 +37,13 @@ def dpso(
     variance_threshold: NonNegative = 1e-3,
 ) -> None:
     """Particle swarm with moving coefficients; k-means takes over once the swarm has settled."""
-    swarm = resting_swarm(problem, populate(problem, rng, particles))
+    swarm = new_swarm(problem, populate(problem, rng, particles))
+    flight = take_off(problem, swarm, np.zeros(swarm.position.shape))
     x = problem.best.copy()
     refined_cost = np.inf
     while not exhausted(problem):
         t = progress(problem)
-        fly(problem, rng, swarm, 0.9 - 0.5 * t, 2.5 - 2 * t, 0.5 + 2 * t)
+        fly(problem, rng, swarm, flight, 0.9 - 0.5 * t, 2.5 - 2 * t, 0.5 + 2 * t)
         if best_cost(problem) < refined_cost and _has_settled(swarm.cost, variance_threshold):
             assign(x, problem.best)
             while not exhausted(problem) and descend(problem.cost, x):

@@ -27,23 +27,28 @@ def _split_mix(key: np.uint64, place: Any) -> Any:
     return (np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 
-def _expand(key: np.uint64, out: np.ndarray) -> None:
-    out[:] = _split_mix(key, np.arange(out.size, dtype=np.uint64))
+def _expand(key: np.uint64, out: np.ndarray, places: np.ndarray | None) -> None:
+    out[:] = _split_mix(key, np.arange(out.size, dtype=np.uint64) if places is None else places)
 
 
 @overload(_expand, jit_options=HELPER_OPTIONS, strict=False)
-def _expand_in_place(key: Any, out: Any) -> Any:
-    def expand(key: Any, out: Any) -> None:
+def _expand_in_place(key: Any, out: Any, places: Any) -> Any:
+    def expand(key: Any, out: Any, places: Any) -> None:
         for i in range(out.size):
-            out[i] = _split_mix(key, np.uint64(i))
+            out[i] = _split_mix(key, np.uint64(i) if places is None else places[i])
 
     return expand
 
 
 @helper
-def fill_uniform(rng: np.random.Generator, out: np.ndarray) -> None:
-    """Fill the flat array `out` with numbers between 0 and 1, for one draw from `rng`."""
-    _expand(np.uint64(rng.random() * 2.0**53), out)
+def fill_uniform(
+    rng: np.random.Generator, out: np.ndarray, places: np.ndarray | None = None
+) -> None:
+    """Fill the flat array `out` with numbers between 0 and 1, for one draw from `rng`.
+
+    With `places`, they are taken from the stream in that order.
+    """
+    _expand(np.uint64(rng.random() * 2.0**53), out, places)
 
 
 @helper

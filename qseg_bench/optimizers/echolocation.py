@@ -68,17 +68,18 @@ def hunt(
             guide = position[pick(rng, bats)] if disturbed else problem.best
             for d in range(trial.size):
                 velocity[i, d] += frequency * (position[i, d] - guide[d])
-                trial[d] = clip(problem, d, position[i, d] + velocity[i, d])
             if rng.random() < pulse_rate:
                 patch = _richest_patch(by_axis, costs, i, squares) if forages else i
                 for d in range(trial.size):
                     x = problem.best[d]
                     if patch != i:
-                        x = position[i, d] + 2 * rng.random() * (
-                            position[patch, d] - position[i, d]
-                        )
+                        own = position[i, d]
+                        x = own + 2 * rng.random() * (position[patch, d] - own)
                     walk = step * span(problem, d) * loudness * rng.standard_normal()
                     trial[d] = clip(problem, d, x + walk)
+            else:
+                for d in range(trial.size):
+                    trial[d] = clip(problem, d, position[i, d] + velocity[i, d])
             cost = evaluate(problem, trial)
             if cost <= costs[i] and rng.random() > loudness:
                 costs[i] = cost

@@ -11,7 +11,7 @@ from annotated_types import Interval
 
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.optimizers.problem import Problem, assign, budget, clip, span
-from qseg_bench.optimizers.swarm import fly, new_swarm
+from qseg_bench.optimizers.swarm import fly, new_swarm, take_off
 from qseg_bench.settings import Population, Share
 
 __all__ = ["ffqoa"]
@@ -48,9 +48,10 @@ def ffqoa(
             movement[k, d] = abs(quantum - location / 2 * pull)  # Eq. 13
             displacement[k, d] = clip(problem, d, 2 * abs(location - movement[k, d]))  # Eq. 14
     assign(displacement[0], problem.start)
-    swarm = new_swarm(problem, displacement, movement)
+    swarm = new_swarm(problem, displacement)
+    flight = take_off(problem, swarm, movement)
 
     epochs = (budget(problem) - 1) // quanta
     for epoch in range(1, epochs + 1):
         alpha = alpha_max - epoch * abs(alpha_max - alpha_min) / epochs  # Eq. 19
-        fly(problem, rng, swarm, alpha, pull, pull)  # Eqs. 15-18 and 20-22
+        fly(problem, rng, swarm, flight, alpha, pull, pull)  # Eqs. 15-18 and 20-22

@@ -8,8 +8,8 @@ from qseg_bench.optimizers.problem import (
     assign,
     best_cost,
     clip,
-    evaluate,
     evaluate_all,
+    evaluate_into,
     exhausted,
     pick,
     populate,
@@ -53,7 +53,6 @@ def ga(
                 if rng.random() < mutation:
                     gene += sigma * span(problem, d) * rng.standard_normal()
                 children[i, d] = clip(problem, d, gene)
-        for i in range(1, population):
-            child_costs[i] = evaluate(problem, children[i])
+        evaluate_into(problem, children[1:], child_costs[1:])
         parents, children = children, parents
         costs, child_costs = child_costs, costs

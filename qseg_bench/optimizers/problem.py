@@ -81,6 +81,16 @@ def _inline_descend(cost: Any, x: Any) -> Any:
     return getattr(cost.instance_class, "descend", lambda cost, x: False)
 
 
+def _score_together(cost: Any, points: np.ndarray, costs: np.ndarray) -> bool:
+    """Fill in all the points' costs, if the cost has a faster way than one by one."""
+    return False
+
+
+@overload(_score_together, jit_options=HELPER_OPTIONS, strict=False)
+def _inline_score_together(cost: Any, points: Any, costs: Any) -> Any:
+    return getattr(cost.instance_class, "score_together", lambda cost, points, costs: False)
+
+
 @helper
 def budget(problem: Problem) -> int:
     return problem.history.size - 1
@@ -116,6 +126,24 @@ def evaluate(problem: Problem, x: np.ndarray) -> float:
     problem.history[spent + 1] = record
     problem.spent[0] = spent + 1
     return cost
+
+
+@helper
+def evaluate_into(problem: Problem, points: np.ndarray, costs: np.ndarray) -> None:
+    """As `evaluate` on each row in turn."""
+    spent = problem.spent[0]
+    if spent + len(points) > budget(problem) or not _score_together(problem.cost, points, costs):
+        for i in range(len(points)):
+            costs[i] = evaluate(problem, points[i])
+        return
+    record, leader = problem.history[spent], -1
+    for i in range(len(points)):
+        leader = i if costs[i] < record else leader
+        record = costs[i] if costs[i] < record else record
+        problem.history[np.uint64(spent + 1 + i)] = record
+    problem.spent[0] = spent + len(points)
+    if leader >= 0:
+        assign(problem.best, points[leader])
 
 
 @helper
@@ -162,16 +190,17 @@ def populate(problem: Problem, rng: np.random.Generator, size: int) -> np.ndarra
 @allocating_helper
 def evaluate_all(problem: Problem, points: np.ndarray) -> np.ndarray:
     costs = np.empty(len(points))
-    for i in range(len(points)):
-        costs[i] = evaluate(problem, points[i])
+    evaluate_into(problem, points, costs)
     return costs
 
 
 @helper
-def keep_better(problem: Problem, trials: np.ndarray, kept: np.ndarray, costs: np.ndarray) -> None:
+def keep_better(
+    problem: Problem, trials: np.ndarray, kept: np.ndarray, costs: np.ndarray, spare: np.ndarray
+) -> None:
     """Evaluate each trial, which replaces the kept point of its row unless it costs more."""
+    evaluate_into(problem, trials, spare)
     for i in range(len(trials)):
-        cost = evaluate(problem, trials[i])
-        if cost <= costs[i]:
-            costs[i] = cost
+        if spare[i] <= costs[i]:
+            costs[i] = spare[i]
             assign(kept[i], trials[i])

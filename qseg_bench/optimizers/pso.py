@@ -7,7 +7,7 @@ import numpy as np
 
 from qseg_bench.compiled import kernel
 from qseg_bench.optimizers.problem import Problem, exhausted, populate
-from qseg_bench.optimizers.swarm import fly, resting_swarm
+from qseg_bench.optimizers.swarm import fly, new_swarm, take_off
 from qseg_bench.settings import NonNegative, Population
 
 __all__ = ["pso"]
@@ -23,6 +23,7 @@ def pso(
     social: NonNegative = 1.49,
 ) -> None:
     """Global-best particle swarm with constant inertia."""
-    swarm = resting_swarm(problem, populate(problem, rng, particles))
+    swarm = new_swarm(problem, populate(problem, rng, particles))
+    flight = take_off(problem, swarm, np.zeros(swarm.position.shape))
     while not exhausted(problem):
-        fly(problem, rng, swarm, inertia, cognitive, social)
+        fly(problem, rng, swarm, flight, inertia, cognitive, social)

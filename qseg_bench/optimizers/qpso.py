@@ -5,7 +5,7 @@ import numpy as np
 from qseg_bench.compiled import kernel
 from qseg_bench.optimizers.draws import fill_laplace, fill_uniform
 from qseg_bench.optimizers.problem import Problem, clip, exhausted, populate, progress
-from qseg_bench.optimizers.swarm import land, resting_swarm
+from qseg_bench.optimizers.swarm import land, new_swarm
 from qseg_bench.settings import NonNegative, Population
 
 __all__ = ["qpso"]
@@ -20,17 +20,18 @@ def qpso(
     alpha_end: NonNegative = 0.5,
 ) -> None:
     """Quantum-behaved particle swarm: each particle is drawn around its own attractor."""
-    swarm = resting_swarm(problem, populate(problem, rng, particles))
+    swarm = new_swarm(problem, populate(problem, rng, particles))
     position, own_best = swarm.position, swarm.own_best
     shares, leaps = np.empty(position.size), np.empty(position.size)
     mean_best = np.empty(problem.lower.size)
     while not exhausted(problem):
         alpha = alpha_start + (alpha_end - alpha_start) * progress(problem)
+        mean_best.fill(0.0)
+        for i in range(particles):
+            for d in range(mean_best.size):
+                mean_best[d] += own_best[i, d]
         for d in range(mean_best.size):
-            total = 0.0
-            for i in range(particles):
-                total += own_best[i, d]
-            mean_best[d] = total / particles
+            mean_best[d] /= particles
         fill_uniform(rng, shares)
         fill_laplace(rng, leaps)
         for i in range(particles):

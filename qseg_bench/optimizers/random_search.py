@@ -3,7 +3,8 @@
 import numpy as np
 
 from qseg_bench.compiled import kernel
-from qseg_bench.optimizers.problem import Problem, evaluate, exhausted, populate, scatter
+from qseg_bench.lanes import DOUBLES
+from qseg_bench.optimizers.problem import Problem, evaluate_into, exhausted, populate, scatter
 
 __all__ = ["random_search"]
 
@@ -11,7 +12,8 @@ __all__ = ["random_search"]
 @kernel
 def random_search(problem: Problem, rng: np.random.Generator) -> None:
     """Independent uniform points."""
-    x = populate(problem, rng, 1)[0]
+    points, costs = populate(problem, rng, DOUBLES), np.empty(DOUBLES)
     while not exhausted(problem):
-        evaluate(problem, x)
-        scatter(problem, rng, x)
+        evaluate_into(problem, points, costs)
+        for i in range(DOUBLES):
+            scatter(problem, rng, points[i])

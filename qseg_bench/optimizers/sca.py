@@ -6,7 +6,14 @@ import numpy as np
 
 from qseg_bench.compiled import helper, kernel
 from qseg_bench.optimizers.draws import fill_uniform, sine
-from qseg_bench.optimizers.problem import Problem, clip, evaluate, exhausted, populate, progress
+from qseg_bench.optimizers.problem import (
+    Problem,
+    clip,
+    evaluate_into,
+    exhausted,
+    populate,
+    progress,
+)
 from qseg_bench.settings import NonNegative, Population
 
 __all__ = ["sca"]
@@ -29,8 +36,7 @@ def sca(
     agents = populate(problem, rng, population)
     swings, r3 = np.empty(agents.size), np.empty(agents.size)
     while not exhausted(problem):
-        for i in range(population):
-            evaluate(problem, agents[i])
+        evaluate_into(problem, agents, r3)  # only the best is of use
         r1 = amplitude * (1 - progress(problem))
         fill_uniform(rng, swings)
         fill_uniform(rng, r3)

@@ -6,29 +6,47 @@ import numpy as np
 
 from qseg_bench.compiled import allocating_helper, helper
 from qseg_bench.optimizers.draws import fill_uniform
-from qseg_bench.optimizers.problem import Problem, assign, evaluate, evaluate_all
+from qseg_bench.optimizers.problem import Problem, assign, evaluate_all, evaluate_into
 
 
 class Swarm(NamedTuple):
     position: np.ndarray
-    velocity: np.ndarray
     cost: np.ndarray
     own_best: np.ndarray
     own_best_cost: np.ndarray
-    draws: np.ndarray  # scratch space: two random numbers a coordinate
+
+
+class Flight(NamedTuple):
+    """One entry for each coordinate of each particle, so that a generation is one SIMD loop."""
+
+    position: np.ndarray  # these two are views of the swarm's
+    own_best: np.ndarray
+    velocity: np.ndarray
+    leader: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    draws: np.ndarray  # two an entry
+    places: np.ndarray  # the stream runs axis by axis
 
 
 @allocating_helper
-def new_swarm(problem: Problem, position: np.ndarray, velocity: np.ndarray) -> Swarm:
+def new_swarm(problem: Problem, position: np.ndarray) -> Swarm:
     cost = evaluate_all(problem, position)
-    return Swarm(
-        position, velocity, cost, position.copy(), cost.copy(), np.empty(2 * position.size)
-    )
+    return Swarm(position, cost, position.copy(), cost.copy())
 
 
 @allocating_helper
-def resting_swarm(problem: Problem, position: np.ndarray) -> Swarm:
-    return new_swarm(problem, position, np.zeros(position.shape))
+def take_off(problem: Problem, swarm: Swarm, velocity: np.ndarray) -> Flight:
+    (particles, axes), size = swarm.position.shape, velocity.size
+    lower, upper, places = np.empty(size), np.empty(size), np.empty(2 * size, np.uint64)
+    for i in range(particles):
+        for d in range(axes):
+            at = i * axes + d
+            lower[at], upper[at] = problem.lower[d], problem.upper[d]
+            places[at], places[size + at] = d * particles + i, size + d * particles + i
+    position, own_best = swarm.position.reshape(size), swarm.own_best.reshape(size)
+    leader, draws = np.full(size, np.nan), np.empty(2 * size)
+    return Flight(position, own_best, velocity.reshape(size), leader, lower, upper, draws, places)
 
 
 @helper
@@ -36,29 +54,33 @@ def fly(
     problem: Problem,
     rng: np.random.Generator,
     swarm: Swarm,
+    flight: Flight,
     inertia: float,
     cognitive: float,
     social: float,
 ) -> None:
     """One generation. All particles move before any is evaluated, so all follow one leader."""
-    position, velocity, draws = swarm.position, swarm.velocity, swarm.draws
-    fill_uniform(rng, draws)
-    for d in range(position.shape[1]):  # the long loop goes inside
-        leader, lower, upper = problem.best[d], problem.lower[d], problem.upper[d]
-        for i in range(len(position)):
-            x, at = position[i, d], d * len(position) + i
-            to_own_best = cognitive * draws[np.uint64(at)] * (swarm.own_best[i, d] - x)
-            to_leader = social * draws[np.uint64(at + position.size)] * (leader - x)
-            velocity[i, d] = step = inertia * velocity[i, d] + to_own_best + to_leader
-            position[i, d] = min(max(x + step, lower), upper)
+    position, own_best, velocity, leader, lower, upper, draws, places = flight
+    fill_uniform(rng, draws, places)
+    for d in range(problem.best.size):
+        best = problem.best[d]
+        if best != leader[d]:
+            for at in range(d, leader.size, problem.best.size):
+                leader[np.uint64(at)] = best
+    for at in range(position.size):
+        x = position[at]
+        to_own_best = cognitive * draws[at] * (own_best[at] - x)
+        to_leader = social * draws[np.uint64(at + position.size)] * (leader[at] - x)
+        velocity[at] = step = inertia * velocity[at] + to_own_best + to_leader
+        position[at] = min(max(x + step, lower[at]), upper[at])
     land(problem, swarm)
 
 
 @helper
 def land(problem: Problem, swarm: Swarm) -> None:
     """Evaluate each particle, which remembers its own best."""
+    evaluate_into(problem, swarm.position, swarm.cost)
     for i in range(len(swarm.position)):
-        swarm.cost[i] = evaluate(problem, swarm.position[i])
         if swarm.cost[i] < swarm.own_best_cost[i]:
             swarm.own_best_cost[i] = swarm.cost[i]
             assign(swarm.own_best[i], swarm.position[i])
