@@ -15,10 +15,10 @@ from benchmarks.peers.brain import Head, itk_level_set
 from qseg_bench import registry
 from qseg_bench.datasets.brats2019 import brats2019
 from qseg_bench.datasets.cases import Case
+from qseg_bench.imaging.boxes import bounding_box
 from qseg_bench.imaging.diffusion import perona_malik
 from qseg_bench.imaging.guide import Guide
 from qseg_bench.imaging.level_set import evolve
-from qseg_bench.imaging.morphology import bounding_box
 from qseg_bench.imaging.scan import Mask
 from qseg_bench.metrics.boundary import hd95
 from qseg_bench.metrics.overlap import accuracy, dice, precision, sensitivity, specificity

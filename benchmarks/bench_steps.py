@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 import ckwrap
 import cv2
 import numpy as np
 import SimpleITK as sitk
 from scipy import ndimage, signal
-from skimage import exposure, feature, util
+from skimage import exposure, feature, segmentation, util
 from sklearn.cluster import KMeans
 
 from benchmarks.agreement import Pair, compared
@@ -16,11 +17,12 @@ from benchmarks.harness import Ratio
 from benchmarks.inputs import SIDES, chest, images, in_kind, volume
 from qseg_bench.clustering import kmeans as lloyd
 from qseg_bench.imaging import morphology
+from qseg_bench.imaging.components import largest_components
 from qseg_bench.imaging.marching import arrival_times
 from qseg_bench.imaging.scan import Mask, Scan
-from qseg_bench.imaging.texture import texture_matrices
+from qseg_bench.imaging.texture import cooccurrences
 from qseg_bench.seeds import generator, seed_from
-from qseg_bench.steps import brain, cluster, enhance, radiograph
+from qseg_bench.steps import active_contours, brain, cluster, enhance, radiograph
 from qseg_bench.steps.contour import fill
 
 
@@ -138,7 +140,7 @@ def components(mask: np.ndarray) -> Pair:
         _, labels, facts, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
         return labels == 1 + facts[1:, cv2.CC_STAT_AREA].argmax()
 
-    return partial(morphology.largest_components, mask), "OpenCV", theirs, 0
+    return partial(largest_components, mask), "OpenCV", theirs, 0
 
 
 def marching(mask: np.ndarray) -> Pair:
@@ -153,13 +155,35 @@ def marching(mask: np.ndarray) -> Pair:
 
 
 def texture(image: np.ndarray) -> Pair:
-    """Ours also counts the runs."""
     region, angles = np.ones(image.shape, bool), np.pi * np.arange(4) / 4
 
     def theirs() -> np.ndarray:
         return feature.graycomatrix(image // 16, [1], angles, 16, symmetric=True).sum(axis=(2, 3))
 
-    return lambda: texture_matrices(image, region, 16)[0], "scikit-image", theirs, 0
+    return lambda: cooccurrences(image, region, 16), "scikit-image", theirs, 0
+
+
+def _started(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return (image - image.min()) / np.float32(np.ptp(image)), image > 80
+
+
+def chan_vese(image: np.ndarray) -> Pair:
+    grey, start = _started(image)
+    level_set = 2 * start.astype(np.float32) - 1
+    ours = partial(active_contours.chan_vese, scan_of(image), Mask(start), iterations=20)
+    theirs = partial(segmentation.chan_vese, grey, max_num_iter=20, init_level_set=level_set)
+    return lambda: ours().pixels, "scikit-image", theirs, 1e-4
+
+
+def geodesic_contour(image: np.ndarray) -> Pair:
+    grey, start = _started(image)
+
+    def theirs() -> np.ndarray:
+        edges = segmentation.inverse_gaussian_gradient(grey)
+        return segmentation.morphological_geodesic_active_contour(edges, 20, start)
+
+    ours = partial(active_contours.geodesic_contour, scan_of(image), Mask(start), iterations=20)
+    return lambda: ours().pixels, "scikit-image", theirs, 0
 
 
 def masks() -> Iterator[tuple[str, np.ndarray]]:
@@ -176,7 +200,9 @@ def measure() -> Iterator[Ratio]:
     for step in (wiener, equalize, laplacian, resize):
         yield compared(f"`{step.__name__}`", step, images())
     yield compared("`noise`", noise, images(("8-bit",)))
-    yield compared("Texture counts of `lesion_features`", texture, images(("8-bit",)))
+    yield compared("Co-occurrence counts of `lesion_features`", texture, images(("8-bit",)))
+    for step in (chan_vese, geodesic_contour):
+        yield compared(f"`{step.__name__}`", step, islice(images(("8-bit",)), 2))
     problems = [
         (f"{clusters} clusters, {kind}", (clusters, in_kind(chest(512)[0], kind)))
         for clusters in (2, 3, 16)

@@ -1,6 +1,6 @@
 """SIMD vectors as values in compiled code, for the loops that numba does not vectorise.
 
-Lanes add, subtract and multiply with each other and with numbers, and have `min` and `max`. Their
+Lanes have the four arithmetic operators, `min` and `max`, with each other and with numbers. Their
 number is fixed, so a result does not depend on the processor; a search would amplify any difference
 in rounding. Arrays are contiguous, and no index is checked.
 """
@@ -70,7 +70,8 @@ def load(_: Any, array: Any, at: Any) -> Any:
     lanes = _Lanes(array.dtype)
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *values, lanes.count), align=4)
+        pointer = _pointer(context, builder, array, values[0], values[1], lanes.count)
+        return builder.load(pointer, align=4)
 
     return lanes(array, types.int64), build
 
@@ -78,7 +79,8 @@ def load(_: Any, array: Any, at: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], _pointer(context, builder, array, *values[:2], lanes.count), 4)
+        pointer = _pointer(context, builder, array, values[0], values[1], lanes.count)
+        builder.store(values[2], pointer, align=4)
 
     return types.void(array, types.int64, _Lanes(array.dtype)), build
 
@@ -124,16 +126,15 @@ def pairs_at(_: Any, table: Any, rows: Any) -> Any:
     return types.UniTuple(rows, 2)(table, rows), build
 
 
-@intrinsic
-def total(_: Any, lanes: Any) -> Any:
+def _reduction(operation: Callable[..., Any]) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         [vector] = values
         while half := vector.type.count // 2:
             halves = (_pick(builder, vector, vector, range(k, k + half)) for k in (0, half))
-            vector = builder.fadd(*halves)
+            vector = operation(builder, *halves)
         return builder.extract_element(vector, _INDEX(0))
 
-    return lanes.dtype(lanes), build
+    return intrinsic(lambda _, lanes: (lanes.dtype(lanes), build))
 
 
 def _lane_by_lane(operation: Callable[..., Any], *kinds: Any) -> Any:
@@ -203,8 +204,10 @@ def _extend(function: Callable[..., Any], operation: Callable[..., Any]) -> None
         return None
 
 
+total, least = _reduction(ir.IRBuilder.fadd), _reduction(partial(_llvm, "minnum"))
 _extend(operator.add, ir.IRBuilder.fadd)
 _extend(operator.sub, ir.IRBuilder.fsub)
 _extend(operator.mul, ir.IRBuilder.fmul)
+_extend(operator.truediv, ir.IRBuilder.fdiv)
 _extend(min, partial(_llvm, "minnum"))
 _extend(max, partial(_llvm, "maxnum"))

@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from scipy import signal
+from PIL import Image
+from scipy import ndimage, signal
 from skimage import exposure
 
 from qseg_bench.imaging import filters
 from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.imaging.resampling import resized
 from qseg_bench.imaging.scan import Scan
 from qseg_bench.steps.enhance import window
 
@@ -48,3 +50,19 @@ def test_histogram_counts_and_paints_like_numpy(image, kind):
     assert np.array_equal(histogram.values, values)
     assert np.array_equal(histogram.weights, counts)
     assert np.array_equal(histogram.paint(histogram.values), image * region)
+
+
+@given(images, st.sampled_from([np.uint8, np.int16, np.float32, np.float64]))
+def test_range_and_sharpening_equal_numpy_and_scipy(image, kind):
+    image = (image.astype(int) - (0 if kind is np.uint8 else 100)).astype(kind)
+    assert filters.grey_range(image) == (image.min(), image.max())
+    sharp = image - ndimage.laplace(image.astype(float), mode="nearest")
+    assert np.array_equal(filters.sharpen(image, 1), sharp.clip(image.min(), image.max()))
+
+
+@given(images, st.integers(1, 30), st.integers(1, 30), st.sampled_from([bool, np.uint8, np.int16]))
+def test_resizing_equals_pillow(image, rows, columns, kind):
+    image = image.astype(kind)
+    picture = Image.fromarray(image.astype(np.float32))
+    expected = np.array(picture.resize((columns, rows), Image.Resampling.BILINEAR))
+    assert resized(image, (rows, columns)) == pytest.approx(expected, rel=1e-6, abs=1e-9)

@@ -1,6 +1,7 @@
 from itertools import combinations, pairwise
 
 import ckwrap
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,10 +9,12 @@ from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
 from qseg_bench.clustering.exact import exact_kmeans, least_squared_error
-from qseg_bench.clustering.kmeans import kmeans, random_centres
+from qseg_bench.clustering.kmeans import centres_problem, kmeans, random_centres
+from qseg_bench.clustering.ordering import sort_rows
 from qseg_bench.clustering.result import Clustering
 from qseg_bench.clustering.squared_error import squared_error
 from qseg_bench.imaging.histogram import Histogram
+from qseg_bench.optimizers.problem import evaluate_all
 from qseg_bench.seeds import generator, seed_from
 from qseg_bench.steps import cluster as steps
 
@@ -98,3 +101,31 @@ def test_fewer_levels_than_clusters_are_fitted_exactly(levels):
     assert steps.exact_kmeans(histogram).squared_error == 0
     assert steps.kmeans(histogram, 1).squared_error == 0
     assert steps.ant_colony(histogram, generator(0), 1, start="kmeans").squared_error == 0
+
+
+_evaluate_all = numba.njit(evaluate_all)
+
+
+@pytest.mark.parametrize("clusters", [1, 2, 3, 4, 5, 8, 11, 16, 17])
+@pytest.mark.parametrize("step", [1.0, 0.37])  # levels on a grid, and off it
+def test_points_scored_together_equal_those_scored_one_by_one(clusters, step):
+    rng = generator(clusters)
+    histogram = Histogram.of(step * rng.integers(-50, 200, (9, 9)))
+    points = rng.uniform(*histogram.values[[0, -1]], (21, clusters))
+    points[3] = points[3, 0]
+    cost = squared_error(histogram, clusters)
+    problem = centres_problem(histogram, cost, clusters, 30)
+    whole, past_the_budget = (_evaluate_all(problem, points) for _ in range(2))
+    expected = [cost.value(x) for x in points]
+    assert whole.tolist() == expected
+    assert past_the_budget.tolist() == expected[:9] + [np.inf] * 12
+    assert np.array_equal(problem.trace, np.minimum.accumulate(expected + expected[:9]))
+    assert np.array_equal(problem.best, points[np.argmin(expected)])
+
+
+def test_the_sorting_network_sorts_all_zeros_and_ones():  # and so any numbers
+    points = (np.arange(2**16)[:, None] >> np.arange(16) & 1).astype(float)
+    target, sort = np.empty((16, 8)), numba.njit(sort_rows)
+    for first in range(0, len(points), 8):
+        sort(target, points, first)
+        assert np.array_equal(target.T, np.sort(points[first : first + 8]))

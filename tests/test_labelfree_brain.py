@@ -14,10 +14,11 @@ from qseg_bench.datasets import brain_phantom
 from qseg_bench.datasets.brain_phantom import head_slice, stripped_volume
 from qseg_bench.datasets.reader import read_sample
 from qseg_bench.errors import DataError
-from qseg_bench.imaging.morphology import strongest_components
+from qseg_bench.imaging.components import strongest_components
+from qseg_bench.imaging.resampling import resampled
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.imaging.star_outlines import outlines
-from qseg_bench.imaging.tissue import bias_field, mirrored, resampled
+from qseg_bench.imaging.tissue import bias_field, mirrored
 from qseg_bench.metrics.overlap import dice
 from qseg_bench.steps.tumour import flair_tumour, t1_tumour
 

@@ -12,7 +12,7 @@ from qseg_bench import DataError
 from qseg_bench.datasets.chest_phantom import chest_slice, volume_phantom
 from qseg_bench.datasets.radiograph_phantom import radiograph
 from qseg_bench.imaging.aeration import survey, whole_lungs, with_bronchograms
-from qseg_bench.imaging.morphology import bounding_box
+from qseg_bench.imaging.boxes import bounding_box
 from qseg_bench.imaging.scan import Scan
 from qseg_bench.steps.chest import lung_opacities, rib_cage_lungs
 from tests.support import chest, qseg, write_folder

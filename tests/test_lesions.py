@@ -15,7 +15,7 @@ from qseg_bench.datasets.chest_phantom import chest_slice
 from qseg_bench.errors import ConfigError, DataError
 from qseg_bench.imaging.histogram import Histogram, otsu_threshold
 from qseg_bench.imaging.scan import Mask, Scan
-from qseg_bench.imaging.texture import FEATURES, texture_features, texture_matrices
+from qseg_bench.imaging.texture import FEATURES, run_lengths, texture_features
 from qseg_bench.metrics.overlap import dice
 from qseg_bench.registry import Choice
 from qseg_bench.seeds import generator
@@ -76,7 +76,7 @@ def test_run_lengths_match_a_hand_worked_matrix():
     #   falling diagonals         5 0 0      4 0 0
     #   rising diagonals          3 1 0      0 2 0
     region = np.ones((3, 3), bool)
-    assert texture_matrices(image, region, 2)[1].tolist() == [[13, 2, 1], [6, 5, 0]]
+    assert run_lengths(image, region, 2).tolist() == [[13, 2, 1], [6, 5, 0]]
     assert texture_features(image, region, 2)[-7:] == pytest.approx(
         [
             (19 + 7 / 4 + 1 / 9) / 27,
@@ -99,7 +99,7 @@ def test_runs_match_a_walk_along_every_line_and_features_are_finite(image, seed,
     for line in [*codes, *codes.T, *diagonals]:
         for level, run in groupby(line):
             expected[level, len(list(run)) - 1] += level >= 0
-    assert np.array_equal(texture_matrices(image, region, levels)[1], expected)
+    assert np.array_equal(run_lengths(image, region, levels), expected)
     assert np.isfinite(texture_features(image, region, levels)).all()
 
 

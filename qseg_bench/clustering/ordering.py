@@ -52,7 +52,7 @@ _sort_few, _sort_most = (sorter([*_batcher(size)]) for size in (_FEW, MOST_IN_LA
 
 @helper
 def sort_rows(target: np.ndarray, points: np.ndarray, first: int) -> None:
-    """Sort the rows from `first` on, one a lane. The k-th lanes of `target` get their k-th least."""
+    """Sort the rows from `first` on, one a lane: `target`'s k-th lanes get their k-th least."""
     size = points.shape[1]
     for d in range(size):
         store(target, d * DOUBLES, column(points, first, d))

@@ -68,7 +68,8 @@ class Clustering:
         fitness: float | None = None,
     ) -> None:
         self.histogram = self._binned = histogram
-        self.centres = np.sort(centres)
+        self.centres = centres.copy()
+        self.centres.sort()
         self.trace = trace  # the best cost after each evaluation, if there was a search
         self._ends = np.empty(centres.size, np.int64)
         self.squared_error = _assign(histogram.values, histogram.weights, self.centres, self._ends)

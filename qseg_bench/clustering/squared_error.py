@@ -87,7 +87,8 @@ class SquaredError(NamedTuple):
         return error + _excess(centre, running[-1, 0] - counts, running[-1, 1] - sums)
 
     def score_together(self, points: np.ndarray, errors: np.ndarray) -> bool:
-        if fits := self.on_grid and points.shape[1] <= MOST_IN_LANES:
+        fits = self.on_grid and points.shape[1] <= MOST_IN_LANES
+        if fits:
             _score_in_lanes(self, points, errors)
         return fits
 

@@ -9,16 +9,10 @@ import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
-from qseg_bench.imaging.filters import resized
+from qseg_bench.imaging.components import Components, fill_holes
 from qseg_bench.imaging.lung_field import interior_of, unframed
-from qseg_bench.imaging.morphology import (
-    Components,
-    dilate,
-    erode,
-    fill_holes,
-    opening,
-    padded_closing,
-)
+from qseg_bench.imaging.morphology import dilate, erode, opening, padded_closing
+from qseg_bench.imaging.resampling import resized
 
 _SURVEY = 256  # cells along the longer side of the grid on which the lungs are found
 _LEAST_LUNG = 0.02  # of all the air in the body; airways and bowel gas hold less

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
-from qseg_bench.imaging.morphology import as_volume
+from qseg_bench.imaging.boxes import as_volume
 
 
 @helper

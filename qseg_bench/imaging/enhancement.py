@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from qseg_bench.imaging.components import strongest_components
 from qseg_bench.imaging.head_slice import Head, find_head
-from qseg_bench.imaging.morphology import strongest_components
+from qseg_bench.imaging.resampling import resampled
 from qseg_bench.imaging.star_outlines import EQUAL_AREAS, Outlines, outlines
-from qseg_bench.imaging.tissue import mirrored, resampled
+from qseg_bench.imaging.tissue import mirrored
 
 _FIELDS_OF_VIEW = (100.0, 350.0)  # beyond these, the spacing cannot be that of a head scan
 _USUAL_FIELD = 250.0

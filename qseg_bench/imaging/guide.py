@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from qseg_bench.imaging.boxes import Box, bounding_box
 from qseg_bench.imaging.histogram import quantile
-from qseg_bench.imaging.morphology import Box, bounding_box
 from qseg_bench.imaging.scan import Scan
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
-from skimage.morphology import convex_hull_image
 
-from qseg_bench.imaging import morphology as shapes
+from qseg_bench.imaging.components import largest_components, strongest_components
+from qseg_bench.imaging.hull import hull
+from qseg_bench.imaging.morphology import closing, dilate, erode
 from qseg_bench.imaging.tissue import local_mean
 
 _SKIN = 8.0  # no brain lies this near the air
@@ -26,7 +27,7 @@ class Head(NamedTuple):
 def _depth(smooth: np.ndarray) -> np.ndarray:
     """The hull bridges the sinuses and the ear canals, which would count as outside."""
     tissue = smooth > threshold_otsu(np.minimum(smooth, np.quantile(smooth, 0.99))) / 2
-    head = convex_hull_image(shapes.largest_components(shapes.closing(np.pad(tissue, 12), 8)))
+    head = hull(largest_components(closing(np.pad(tissue, 12), 8)))
     return ndimage.distance_transform_edt(head)[12:-12, 12:-12]
 
 
@@ -48,13 +49,13 @@ def find_head(image: np.ndarray, texture: float) -> Head | None:
     smooth, slope = smooth / level, ndimage.gaussian_filter(slope, 2) / level
     even = slope <= max(texture * np.median(slope[sample]), 0.01)  # the floor: noiseless images
     like_brain = even & (smooth > _NORMAL[0]) & (smooth < _NORMAL[1]) & (depth > _SKIN)
-    cores = shapes.erode(like_brain, _GYRUS)
+    cores = erode(like_brain, _GYRUS)
     if not cores.any():
         return None
     # The tongue and the muscles of the neck are smooth too, but smaller and shallower.
-    cores = shapes.strongest_components(cores, depth, 0.25)
-    brain = shapes.dilate(cores, _GYRUS + 2)
-    normal = shapes.erode(brain, _GYRUS) & (np.abs(smooth - 1) < 0.25)
+    cores = strongest_components(cores, depth, 0.25)
+    brain = dilate(cores, _GYRUS + 2)
+    normal = erode(brain, _GYRUS) & (np.abs(smooth - 1) < 0.25)
     field = 1 + local_mean(smooth - 1, normal, _BIAS, doubt=0.02)
-    outside = ndimage.distance_transform_edt(~convex_hull_image(brain))
+    outside = ndimage.distance_transform_edt(~hull(brain))
     return Head(image / (level * field), depth, brain, outside)

@@ -9,8 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from qseg_bench.imaging import morphology as shapes
-from qseg_bench.imaging.tissue import bias_field, local_mean, mirrored, resampled, spread
+from qseg_bench.imaging.boxes import bounding_box, embed
+from qseg_bench.imaging.components import fill_holes, strongest_components
+from qseg_bench.imaging.morphology import dilate, erode, opening, padded_closing
+from qseg_bench.imaging.resampling import resampled
+from qseg_bench.imaging.tissue import bias_field, local_mean, mirrored, spread
 
 _GRID = 2.0  # the search needs no finer voxels
 _RIND = 4.0  # the brain's surface holds partial volumes and remnants of the skull
@@ -34,9 +37,9 @@ class Rules(NamedTuple):
 
 def _solid(mask: np.ndarray, cleft: float, spacing: Sequence[float]) -> np.ndarray:
     """With the necrotic core, which is dark but ringed by tumour in at least one plane."""
-    mask = shapes.padded_closing(mask, cleft, spacing)
+    mask = padded_closing(mask, cleft, spacing)
     for _ in range(mask.ndim):
-        mask = shapes.fill_holes(np.ascontiguousarray(np.moveaxis(mask, 0, -1)), by_slice=True)
+        mask = fill_holes(np.ascontiguousarray(np.moveaxis(mask, 0, -1)), by_slice=True)
     return mask
 
 
@@ -54,15 +57,15 @@ def _search(
     image: np.ndarray, brain: np.ndarray, spacing: Sequence[float], rules: Rules
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """The tumour, and the grey level that bounds it at each voxel."""
-    inner = shapes.erode(np.pad(brain, 1), _RIND, spacing)[(slice(1, -1),) * brain.ndim]
+    inner = erode(np.pad(brain, 1), _RIND, spacing)[(slice(1, -1),) * brain.ndim]
     inner = inner & (image > 0)
     if not inner.any():
         return None
     evidence = _evidence(image, inner, spacing, rules)
     peak = ndimage.gaussian_filter(evidence, np.divide(rules.blur, spacing)).max()
-    tumour = seed = shapes.strongest_components(evidence > peak / 2, evidence, rules.satellite)
+    tumour = seed = strongest_components(evidence > peak / 2, evidence, rules.satellite)
     for _ in range(_ROUNDS):
-        normal = inner & ~shapes.dilate(tumour, rules.margin, spacing)
+        normal = inner & ~dilate(tumour, rules.margin, spacing)
         if not (normal.any() and tumour.any()):
             return None
         field = bias_field(image, normal)
@@ -71,9 +74,9 @@ def _search(
             return None
         bright = brain & (excess > rules.level * contrast)
         # Cortex is bright too, but thin.
-        bulk = shapes.opening(bright, rules.neck, spacing)
-        bulk = shapes.strongest_components(bulk, evidence * seed, rules.satellite)
-        tumour = _solid(shapes.dilate(bulk, _GRID, spacing) & bright, rules.cleft, spacing) & brain
+        bulk = opening(bright, rules.neck, spacing)
+        bulk = strongest_components(bulk, evidence * seed, rules.satellite)
+        tumour = _solid(dilate(bulk, _GRID, spacing) & bright, rules.cleft, spacing) & brain
     return tumour, field * (1 + rules.level * contrast)
 
 
@@ -81,7 +84,7 @@ def whole_tumour(
     image: np.ndarray, brain: np.ndarray, spacing: Sequence[float], rules: Rules
 ) -> np.ndarray:
     """The mask of a FLAIR volume or axial slice. It is empty if nothing stands out."""
-    box, shape = shapes.bounding_box(brain), image.shape
+    box, shape = bounding_box(brain), image.shape
     image, brain = image[box].astype(np.float32), brain[box]
     extent = np.multiply(image.shape, spacing)
     grid = np.clip(np.rint(extent / _GRID), 1, image.shape).astype(int).tolist()
@@ -96,6 +99,6 @@ def whole_tumour(
     rough, limit = (resampled(each, image.shape) for each in found)
     tumour = rough > 0.5
     bright = ndimage.gaussian_filter(image, np.divide(_NOISE, spacing)) > limit
-    tumour = shapes.erode(tumour, _GRID, spacing) | shapes.dilate(tumour, _GRID, spacing) & bright
-    tumour = shapes.opening(_solid(tumour, 0, spacing), _GRID, spacing)
-    return shapes.embed(tumour & brain, box, shape)
+    tumour = erode(tumour, _GRID, spacing) | dilate(tumour, _GRID, spacing) & bright
+    tumour = opening(_solid(tumour, 0, spacing), _GRID, spacing)
+    return embed(tumour & brain, box, shape)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
+from qseg_bench.imaging.boxes import padded
 from qseg_bench.imaging.morphology import dilate
 from qseg_bench.imaging.surface import surface
 
@@ -26,13 +27,6 @@ Strides = tuple[np.uint64, ...]  # unsigned, so that no index is tested for sign
 class Evolution(NamedTuple):
     inside: np.ndarray
     iterations: int
-
-
-def padded(image: np.ndarray, margin: int, dtype: type) -> np.ndarray:
-    """With a margin of zeros, so that every neighbour is a fixed step away in memory."""
-    whole: np.ndarray = np.zeros([size + 2 * margin for size in image.shape], dtype)
-    whole[(slice(margin, -margin),) * image.ndim] = image
-    return whole
 
 
 @helper

@@ -1,18 +1,20 @@
 """Fuzzy local information c-means (FLICM) and its weighted form (FWLICM), for m = 2.
 
-Krinidis and Chatzis 2010, doi:10.1109/TIP.2010.2040763. Rows are worked on whole and in float32,
-so that the loops are vectorised and what they read stays in the cache.
+Krinidis and Chatzis 2010, doi:10.1109/TIP.2010.2040763. The work is in float32 lanes, a row at a
+time, so that what it reads stays in the cache.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
+from qseg_bench.lanes import SINGLES, aligned, least, load, store, zeros
 
 _STRAIGHT, _DIAGONAL = np.float32(1 / 2), np.float32(1 / (1 + math.sqrt(2)))
 _ONE, _TINY = np.float32(1), np.float32(1e-12)
+_MARGIN = 16  # columns on either side; a cache line
 
 
 class FuzzyPartition(NamedTuple):
@@ -30,7 +32,7 @@ class FuzzyPartition(NamedTuple):
 
 
 class _Field(NamedTuple):
-    """The image within a margin of one pixel."""
+    """The image within a margin, and widened to whole lanes."""
 
     grey: np.ndarray
     inside: np.ndarray  # 1 in the region, else 0
@@ -44,7 +46,6 @@ class _Rows(NamedTuple):
 
     dissent: np.ndarray  # of three rows in turn
     closeness: np.ndarray
-    total: np.ndarray
     mass: np.ndarray  # this and `moment` are summed down each column, for the centres
     moment: np.ndarray
 
@@ -56,10 +57,9 @@ def _link(a: np.float32, b: np.float32, weighted: bool) -> np.float32:
 
 
 @kernel
-def _links(grey: np.ndarray, weighted: bool) -> np.ndarray:
+def _fill_links(grey: np.ndarray, weighted: bool, links: np.ndarray) -> None:
     """Each pixel's weight to its neighbours east, south-west, south and south-east."""
     height, width = grey.shape
-    links = np.zeros((height, 4, width), np.float32)
     for y in range(height - 1):
         row, below, out = grey[y], grey[y + 1], links[y]
         for x in range(width - 1):
@@ -70,92 +70,80 @@ def _links(grey: np.ndarray, weighted: bool) -> np.ndarray:
             out[2, x] = _STRAIGHT * _link(row[x], below[x], weighted)
         for x in range(width - 1):
             out[3, x] = _DIAGONAL * _link(row[x], below[x + 1], weighted)
-    return links
 
 
 @helper
-def _dissent(
-    grey: np.ndarray, inside: np.ndarray, u: np.ndarray, centre: float, out: np.ndarray
-) -> None:
+def _dissent(field: _Field, y: int, out: np.ndarray) -> None:
     """What each pixel of a row adds to its neighbours' fuzzy factor."""
-    for x in range(grey.size):
-        away = (_ONE - u[x]) * (grey[x] - centre)
-        out[x] = inside[x] * away * away
+    for x in range(_MARGIN, field.grey.shape[1] - _MARGIN, SINGLES):
+        grey, inside = load(field.grey[y], x), load(field.inside[y], x)
+        for k in range(field.centres.size):
+            away = (1 - load(field.memberships[y, k], x)) * (grey - field.centres[k])
+            store(out[k], x, inside * away * away)
 
 
 @helper
-def _closeness(
-    grey: np.ndarray,
-    centre: float,
-    window: tuple[np.ndarray, np.ndarray, np.ndarray],
-    from_above: np.ndarray,
-    links: np.ndarray,
-    out: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    """1 / (squared distance + fuzzy factor) along a row; it is also added to `total`."""
-    above, level, below = window
-    for x in range(grey.size - 2):
-        factor = (
-            (from_above[3, x] * above[x] + from_above[2, x + 1] * above[x + 1])
-            + (from_above[1, x + 2] * above[x + 2] + links[0, x] * level[x])
-        ) + (
-            (links[0, x + 1] * level[x + 2] + links[1, x + 1] * below[x])
-            + (links[2, x + 1] * below[x + 1] + links[3, x + 1] * below[x + 2])
-        )
-        away = grey[x + 1] - centre
-        out[x + 1] = near = _ONE / (away * away + _TINY + factor)
-        total[x + 1] += near
+def _product(links: np.ndarray, at: int, dissent: np.ndarray, x: int) -> Any:
+    return load(links, at) * load(dissent, x)
 
 
 @helper
-def _update(
-    grey: np.ndarray,
-    closeness: np.ndarray,
-    scale: np.ndarray,
-    u: np.ndarray,
-    mass: np.ndarray,
-    moment: np.ndarray,
-    tolerance: np.float32,
-) -> bool:
-    """Whether a membership moved by more than the tolerance."""
-    moving = False
-    for x in range(grey.size):
-        new = closeness[x] * scale[x]
-        moving |= abs(new - u[x]) > tolerance
-        u[x] = new
-        mass[x] += new * new
-        moment[x] += new * new * grey[x]
-    return moving
+def _fuzzy_factor(links: np.ndarray, window: tuple, y: int, k: int, x: int) -> Any:
+    """`window` holds the dissent of the rows above, at and below `y`."""
+    above, level, below = window[0][k], window[1][k], window[2][k]
+    before, own = links[y - 1], links[y]
+    return (
+        (_product(before[3], x - 1, above, x - 1) + _product(before[2], x, above, x))
+        + (_product(before[1], x + 1, above, x + 1) + _product(own[0], x - 1, level, x - 1))
+    ) + (
+        (_product(own[0], x, level, x + 1) + _product(own[1], x, below, x - 1))
+        + (_product(own[2], x, below, x) + _product(own[3], x, below, x + 1))
+    )
 
 
 @helper
-def _sweep(field: _Field, rows: _Rows, tolerance: np.float32) -> bool:
-    grey, inside, links, centres, u = field
-    dissent, closeness, total, mass, moment = rows
-    moving = False
-    for y in range(len(grey) - 1):
-        above, level, below = dissent[(y + 2) % 3], dissent[y % 3], dissent[(y + 1) % 3]
+def _renew_row(field: _Field, rows: _Rows, window: tuple, y: int) -> float:
+    """Returns the largest move of a membership."""
+    centres, u, closeness = field.centres, field.memberships[y], rows.closeness
+    moves = zeros(u)  # negated
+    for x in range(_MARGIN, u.shape[1] - _MARGIN, SINGLES):
+        grey, total = load(field.grey[y], x), zeros(u) + _TINY
         for k in range(centres.size):
-            _dissent(grey[y + 1], inside[y + 1], u[y + 1, k], centres[k], below[k])
-        if y == 0:
-            continue
-        for x in range(total.size):
-            total[x] = _TINY
+            away = grey - centres[k]
+            near = 1 / (away * away + _TINY + _fuzzy_factor(field.links, window, y, k, x))
+            store(closeness, k * SINGLES, near)
+            total = total + near
+        scale = load(field.inside[y], x) / total
         for k in range(centres.size):
-            window = (above[k], level[k], below[k])
-            _closeness(grey[y], centres[k], window, links[y - 1], links[y], closeness[k], total)
-        for x in range(total.size):
-            total[x] = inside[y, x] / total[x]
-        for k in range(centres.size):
-            moving |= _update(grey[y], closeness[k], total, u[y, k], mass[k], moment[k], tolerance)
-    return moving
+            new, old = load(closeness, k * SINGLES) * scale, load(u[k], x)
+            moves = min(moves, min(new - old, old - new))
+            store(u[k], x, new)
+            store(rows.mass[k], x, load(rows.mass[k], x) + new * new)
+            store(rows.moment[k], x, load(rows.moment[k], x) + new * new * grey)
+    return -least(moves)
+
+
+@helper
+def _sweep(field: _Field, rows: _Rows) -> float:
+    largest, dissent = 0.0, rows.dissent
+    _dissent(field, 1, dissent[1])
+    for y in range(1, len(field.grey) - 1):
+        window = dissent[(y + 2) % 3], dissent[y % 3], dissent[(y + 1) % 3]
+        _dissent(field, y + 1, window[2])
+        largest = max(largest, _renew_row(field, rows, window, y))
+    return largest
 
 
 @kernel
-def _iterate(field: _Field, rows: _Rows, tolerance: np.float32) -> bool:
-    """Renew the memberships from their old values, and say whether any moved."""
-    return _sweep(field, rows, tolerance)  # as a helper, it counts no references to its rows
+def _iterate(field: _Field, rows: _Rows) -> float:
+    """Renew the memberships from their old values, and give the largest move."""
+    return _sweep(field, rows)  # as a helper, it counts no references to its rows
+
+
+def _filled(value: float, *shape: int) -> np.ndarray:
+    array = aligned(math.prod(shape), np.float32).reshape(shape)
+    array.fill(value)
+    return array
 
 
 def local_fuzzy_cmeans(
@@ -173,19 +161,21 @@ def local_fuzzy_cmeans(
     """
     floor = min(float(image.min()), 0.0)
     peak = float(image.max()) - floor or 1.0  # on a scale of 0 to 1, _TINY is always tiny
-    grey = np.pad(np.subtract(image, floor, dtype=np.float32) / peak, 1)
     scaled = ((centres - floor) / peak).astype(np.float32)
-    u = np.ones((len(grey), centres.size, grey.shape[1]), np.float32)
-    field = _Field(grey, np.pad(region, 1).astype(np.float32), _links(grey, weighted), scaled, u)
-    work = np.zeros((7, *u.shape[1:]), np.float32)
-    rows = _Rows(work[:3], work[3], work[4, 0], work[5], work[6])
-    _iterate(field, rows, np.float32(tolerance))  # with u = 1 there is no fuzzy factor
-    iterations, moving = 0, True
-    while moving and iterations < most_iterations:
+    height, width = len(image) + 2, -(-image.shape[1] // SINGLES) * SINGLES + 2 * _MARGIN
+    within = np.s_[..., 1:-1, _MARGIN : _MARGIN + image.shape[1]]
+    grey, inside = _filled(0, 2, height, width)
+    grey[within], inside[within] = np.subtract(image, floor, dtype=np.float32) / peak, region
+    links, u = _filled(0, height, 4, width), _filled(1, height, centres.size, width)
+    _fill_links(grey, weighted, links)
+    work = _filled(0, 6, centres.size, width)
+    field, rows = _Field(grey, inside, links, scaled, u), _Rows(work[:3], *work[3:])
+    _iterate(field, rows)  # with u = 1 there is no fuzzy factor
+    iterations, move = 0, np.inf
+    while move > float(np.float32(tolerance)) and iterations < most_iterations:
         work.fill(0)
-        moving = _iterate(field, rows, np.float32(tolerance))
-        mass, moment = rows.mass.sum(axis=1, dtype=float), rows.moment.sum(axis=1, dtype=float)
+        move = _iterate(field, rows)
+        mass, moment = work[4:].sum(axis=2, dtype=float)
         np.divide(moment, mass, out=scaled, where=mass > 0)
         iterations += 1
-    centres = floor + peak * scaled.astype(float)
-    return FuzzyPartition(centres, u[1:-1, :, 1:-1].swapaxes(0, 1), iterations)
+    return FuzzyPartition(floor + peak * scaled.astype(float), u.swapaxes(0, 1)[within], iterations)

@@ -2,14 +2,10 @@
 
 import numpy as np
 
+from qseg_bench.imaging.boxes import bounding_box, embed
+from qseg_bench.imaging.components import Components
 from qseg_bench.imaging.histogram import Histogram, otsu_threshold
-from qseg_bench.imaging.morphology import (
-    Components,
-    bounding_box,
-    embed,
-    opening,
-    padded_closing,
-)
+from qseg_bench.imaging.morphology import opening, padded_closing
 
 _LEAST_AREA = 0.005  # of the image; airways are smaller
 _THIN = 0.01  # of the longer side: lettering and the table, which are not body

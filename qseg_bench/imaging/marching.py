@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
-from qseg_bench.imaging.level_set import padded
+from qseg_bench.imaging.boxes import padded
 from qseg_bench.imaging.surface import surface
 
 

@@ -12,17 +12,12 @@ from scipy import ndimage
 from skimage.morphology import disk
 
 from qseg_bench.imaging.aeration import survey, whole_lungs, with_bronchograms
-from qseg_bench.imaging.filters import resized
+from qseg_bench.imaging.boxes import as_volume, bounding_box
+from qseg_bench.imaging.components import Components
 from qseg_bench.imaging.hull import hull
-from qseg_bench.imaging.morphology import (
-    Components,
-    as_volume,
-    bounding_box,
-    closing,
-    dilate,
-    erode,
-    opening,
-)
+from qseg_bench.imaging.morphology import closing, dilate, erode, opening
+from qseg_bench.imaging.resampling import resized
+from qseg_bench.imaging.tissue import local_mean
 
 _CELLS = 200  # across the lungs, which makes a cell about 1.2 mm in an adult
 _HEALTHY = 0.12  # the densest that healthy lung is taken to be, in case none is left
@@ -47,12 +42,6 @@ class Signs(NamedTuple):
     reach: float
 
 
-def _mean_within(values: np.ndarray, mask: np.ndarray, blur: float, doubt: float) -> np.ndarray:
-    """The local mean of the mask's values; `doubt` pulls it to 0 where the mask is sparse."""
-    weight = ndimage.gaussian_filter(mask.astype(np.float32), blur)
-    return ndimage.gaussian_filter(values * mask, blur) / (weight + doubt)
-
-
 def _distance(mask: np.ndarray) -> np.ndarray:
     return ndimage.distance_transform_edt(~mask) if mask.any() else np.full(mask.shape, np.inf)
 
@@ -74,12 +63,12 @@ def _lesions(density: np.ndarray, aerated: np.ndarray, signs: Signs) -> np.ndarr
     # The hila and the beating heart blur the middle of the chest, and COVID-19 favours its rim.
     depth = _distance(~np.pad(hull(lungs), 1))[1:-1, 1:-1]
     depth /= depth.max()
-    haze = _mean_within(background, parenchyma, signs.blur * _CELLS, 0.1)
+    haze = local_mean(background, parenchyma, signs.blur * _CELLS, 0.1, sigmas=4)
     haze *= 1 - signs.central * depth
     parts = Components(lungs & (haze > signs.faint))
     found = parts.paint(parts.sums(haze > signs.seed) > 0)
 
-    opaque = _mean_within(density, erode(lungs, 1), 1, 1e-6) > signs.edge
+    opaque = local_mean(density, erode(lungs, 1), 1, 1e-6, sigmas=4) > signs.edge
     to_lesion, to_clear = _distance(found), _distance(parenchyma & ~found & ~opaque)
     claimed = to_lesion <= np.minimum(to_clear, signs.reach * _CELLS * (1 - depth)).clip(1)
     return opening(closing(claimed & opaque & lungs, 2), 2) & lungs

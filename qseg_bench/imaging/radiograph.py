@@ -6,9 +6,10 @@ Shapes are worked out on a coarse square grid, so the image's size and aspect do
 import numpy as np
 from scipy import ndimage
 
-from qseg_bench.imaging.filters import resized
+from qseg_bench.imaging.components import largest_components
 from qseg_bench.imaging.hull import hull
-from qseg_bench.imaging.morphology import largest_components, opening
+from qseg_bench.imaging.morphology import opening
+from qseg_bench.imaging.resampling import resized
 
 _GRID = (128, 128)
 _BLUR, _THINNEST = 1.5, 2.0  # in cells of the grid

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qseg_bench.compiled import kernel
-from qseg_bench.imaging.morphology import Box, bounding_box, embed
+from qseg_bench.imaging.boxes import Box, bounding_box, embed
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from qseg_bench.imaging.filters import resized
+from qseg_bench.imaging.resampling import resized
 
 _SIDE = 128
 _TOPS, _WIDTHS = np.arange(-14, 48, 2.0), np.arange(21, 82, 1.5)  # a crop may cut the ribs

@@ -4,14 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qseg_bench.imaging.morphology import (
-    closing,
-    dilate,
-    erode,
-    fill_holes,
-    largest_components,
-    padded_closing,
-)
+from qseg_bench.imaging.components import fill_holes, largest_components
+from qseg_bench.imaging.morphology import closing, dilate, erode, padded_closing
 
 _SCALP = 7.0  # no brain lies this near the skin
 _CLEFT = 12.0  # dents narrower than twice this, such as the one above the sella, are brain

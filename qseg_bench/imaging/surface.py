@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qseg_bench.compiled import helper, kernel
-from qseg_bench.imaging.morphology import as_volume, bounding_box
+from qseg_bench.imaging.boxes import as_volume, bounding_box
 
 _FIRST_REACH = 3  # rows searched on either side before the rest is bounded
 

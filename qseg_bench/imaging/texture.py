@@ -18,30 +18,60 @@ FEATURES = (
 _DIRECTIONS = 4
 
 
+def _coded(image: np.ndarray, region: np.ndarray, levels: int) -> np.ndarray:
+    """Levels from 1, with 0 outside the region and on a rim around the image."""
+    codes = np.zeros((len(image) + 2, image.shape[1] + 2), np.uint16)
+    _fill_codes(np.ascontiguousarray(image), np.ascontiguousarray(region), levels, codes)
+    return codes
+
+
 @kernel
-def _count(codes: np.ndarray, width: int, pairs: np.ndarray, runs: np.ndarray) -> None:
-    """`codes` is flat, with 0 outside the region and on a rim around it."""
+def _fill_codes(image: np.ndarray, region: np.ndarray, levels: int, codes: np.ndarray) -> None:
+    for y in range(len(image)):
+        for x in range(image.shape[1]):
+            codes[y + 1, x + 1] = ((image[y, x] * levels >> 8) + 1) * region[y, x]
+
+
+@kernel
+def _count_pairs(codes: np.ndarray, pairs: np.ndarray) -> None:
+    """A table a direction, so that no count waits for another."""
+    for y in range(1, len(codes) - 1):
+        row, below = codes[y], codes[y + 1]
+        for x in range(row.size - 2):
+            code = row[x + 1]
+            if code:
+                pairs[code, 0, row[x + 2]] += 1
+                pairs[code, 1, below[x]] += 1
+                pairs[code, 2, below[x + 1]] += 1
+                pairs[code, 3, below[x + 2]] += 1
+
+
+@kernel
+def _count_runs(codes: np.ndarray, width: int, runs: np.ndarray) -> None:
+    lengths = np.empty(codes.size, np.uint32)  # of the run that ends at each pixel, less one
     for step in (1, width - 1, width, width + 1):
-        lengths = np.zeros(codes.size, np.int32)  # of the run that ends at each pixel
-        here, ahead, lengths_ahead = codes[:-step], codes[step:], lengths[step:]
-        for at in range(here.size):
+        behind, here, ahead = codes, codes[step:], codes[2 * step :]
+        so_far = lengths[step:]
+        for at in range(ahead.size):
             code = here[at]
             if code:
-                goes_on, length = ahead[at] == code, np.uint32(lengths[at])
-                pairs[code, ahead[at]] += 1
-                lengths_ahead[at] = (length + 1) * goes_on
-                runs[code, length] += not goes_on
+                so_far[at] = length = (lengths[at] + 1) * (behind[at] == code)
+                runs[code, np.uint32(length)] += ahead[at] != code
 
 
-def texture_matrices(
-    image: np.ndarray, region: np.ndarray, levels: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The symmetric counts of adjacent levels, and the counts of runs by level and length - 1."""
-    codes = np.pad((image * np.uint16(levels) // 256 + 1) * region, 1)
-    pairs = np.zeros((levels + 1, levels + 1), np.int64)
-    runs = np.zeros((levels + 1, max(image.shape)), np.int64)
-    _count(codes.ravel(), codes.shape[1], pairs, runs)
-    return pairs[1:, 1:] + pairs[1:, 1:].T, runs[1:]
+def cooccurrences(image: np.ndarray, region: np.ndarray, levels: int) -> np.ndarray:
+    """The symmetric counts of adjacent levels."""
+    by_direction = np.zeros((levels + 1, _DIRECTIONS, levels + 1), np.int64)
+    _count_pairs(_coded(image, region, levels), by_direction)
+    pairs = by_direction[1:, :, 1:].sum(axis=1)
+    return pairs + pairs.T
+
+
+def run_lengths(image: np.ndarray, region: np.ndarray, levels: int) -> np.ndarray:
+    """The counts of runs, by level and length - 1."""
+    codes, runs = _coded(image, region, levels), np.zeros((levels + 1, max(image.shape)), np.int64)
+    _count_runs(codes.ravel(), codes.shape[1], runs)
+    return runs[1:]
 
 
 def _entropy(shares: np.ndarray) -> float:
@@ -97,6 +127,6 @@ def texture_features(image: np.ndarray, region: np.ndarray, levels: int) -> np.n
     """The values of `FEATURES`; all 0 for an empty region."""
     if not region.any():
         return np.zeros(len(FEATURES))
-    pairs, runs = texture_matrices(image, region, levels)
+    pairs, runs = cooccurrences(image, region, levels), run_lengths(image, region, levels)
     first_order = histogram_features(np.bincount(image[region]))
     return np.array([*first_order, *cooccurrence_features(pairs), *run_length_features(runs)])

@@ -1,33 +1,28 @@
-"""Measuring brain MRI against the brain's own normal tissue. Lengths are in mm."""
+"""Measuring a scan against its own normal tissue. Lengths are in mm."""
 
 import math
-from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 from scipy import ndimage
 
-from qseg_bench.imaging.filters import resized
-
 _SAMPLES = 20_000  # voxels; ample for eight coefficients
 _REFITS = 6
 
 
-def resampled(image: np.ndarray, shape: Sequence[int]) -> np.ndarray:
-    """An image or a volume on another grid over the same field of view."""
-    for axis, size in enumerate(shape):
-        turned = np.moveaxis(image, axis, 0)
-        rows = resized(turned.reshape(len(turned), -1), (size, turned[0].size))
-        image = np.moveaxis(rows.reshape(size, *turned.shape[1:]), 0, axis)
-    return np.ascontiguousarray(image)
-
-
 def local_mean(
-    image: np.ndarray, region: np.ndarray, sigma: float | np.ndarray, doubt: float = 1e-4
+    image: np.ndarray,
+    region: np.ndarray,
+    sigma: float | np.ndarray,
+    doubt: float = 1e-4,
+    sigmas: float = 3,
 ) -> np.ndarray:
-    """The Gaussian mean of `region`. It tends to 0 where the weight is under `doubt`."""
-    total = ndimage.gaussian_filter(image * region, sigma, output=np.float32, truncate=3)
-    weight = ndimage.gaussian_filter(region, sigma, output=np.float32, truncate=3)
+    """The Gaussian mean of `region`, out to so many `sigmas`.
+
+    It tends to 0 where the weight is under `doubt`.
+    """
+    total = ndimage.gaussian_filter(image * region, sigma, output=np.float32, truncate=sigmas)
+    weight = ndimage.gaussian_filter(region, sigma, output=np.float32, truncate=sigmas)
     return total / (weight + np.float32(doubt))
 
 

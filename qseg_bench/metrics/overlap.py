@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qseg_bench.clustering.result import Partition
+from qseg_bench.compiled import kernel
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.scan import LevelMask, Mask
 from qseg_bench.metrics.definition import metric
@@ -21,6 +22,8 @@ __all__ = [
     "specificity",
 ]
 
+_BLOCK = 32_768  # pixels whose counts fit in 16 bits, of which SIMD takes many at a time
+
 
 class Overlap(NamedTuple):
     """Pixel counts."""
@@ -29,6 +32,33 @@ class Overlap(NamedTuple):
     predicted: int
     true: int
     total: int
+
+    @property
+    def dice(self) -> float:
+        return 2 * self.both / sizes if (sizes := self.predicted + self.true) else 1.0
+
+    @property
+    def accuracy(self) -> float:
+        return (self.total - self.predicted - self.true + 2 * self.both) / self.total
+
+
+@kernel
+def _count(pixels: np.ndarray, truth: np.ndarray) -> tuple:
+    both = predicted = true = np.int64(0)
+    for start in range(0, pixels.size, _BLOCK):
+        ours, theirs = pixels[start : start + _BLOCK], truth[start : start + _BLOCK]
+        a = b = c = np.uint16(0)
+        for i in range(ours.size):
+            said, is_so = ours[i] != 0, theirs[i] != 0
+            a, b, c = np.uint16(a + (said & is_so)), np.uint16(b + said), np.uint16(c + is_so)
+        both, predicted, true = both + np.int64(a), predicted + np.int64(b), true + np.int64(c)
+    return both, predicted, true
+
+
+def count_overlap(pixels: np.ndarray, truth: np.ndarray) -> Overlap:
+    if pixels.shape != truth.shape:
+        raise ValueError(f"the mask is {pixels.shape}, and the truth {truth.shape}")
+    return Overlap._make((*_count(pixels.ravel(), truth.ravel()), truth.size))
 
 
 def _truth_per_bin(histogram: Histogram, truth: np.ndarray) -> tuple[np.ndarray, int]:
@@ -47,8 +77,7 @@ def overlap(mask: Mask, truth: np.ndarray) -> Overlap:
     # Each overlap metric asks for the same counts, so the mask keeps them.
     counted, result = vars(mask).get("overlap", (None, None))
     if counted is not truth:
-        counts = (int(np.count_nonzero(each)) for each in (mask.pixels & truth, mask.pixels, truth))
-        result = Overlap._make((*counts, truth.size))
+        result = count_overlap(mask.pixels, truth)
         vars(mask)["overlap"] = truth, result
     return result
 
@@ -63,8 +92,7 @@ def jaccard(mask: Mask, truth: np.ndarray) -> float:
 @metric("higher")
 def dice(mask: Mask, truth: np.ndarray) -> float:
     """Twice the intersection over the sum of the sizes; 1 for two empty masks."""
-    both, predicted, true, _ = overlap(mask, truth)
-    return 2 * both / (predicted + true) if predicted + true else 1.0
+    return overlap(mask, truth).dice
 
 
 @metric("higher")
@@ -78,8 +106,7 @@ def cc(mask: Mask, truth: np.ndarray) -> float:
 @metric("higher")
 def accuracy(mask: Mask, truth: np.ndarray) -> float:
     """The share of decisions that are right, the background's included."""
-    both, predicted, true, total = overlap(mask, truth)
-    return (total - predicted - true + 2 * both) / total
+    return overlap(mask, truth).accuracy
 
 
 @metric("higher")

@@ -1,13 +1,15 @@
-"""Steps that move a mask's outline by scikit-image's active contours, slice by slice."""
+"""Steps that move a mask's outline by an active contour, slice by slice."""
 
 from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Interval, MultipleOf
-from skimage import segmentation
+from annotated_types import Interval
+from scipy import ndimage
 
-from qseg_bench.imaging.morphology import bounding_box
+from qseg_bench.imaging import chan_vese as regions
+from qseg_bench.imaging import geodesic
+from qseg_bench.imaging.boxes import bounding_box
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.settings import Count, NonNegative, Positive
 
@@ -24,12 +26,16 @@ def _evolved(
     result = mask.pixels & region
     for index in np.ndindex(result.shape[:-2]):
         box = (*index, *bounding_box(region[index], _MARGIN))
-        image, inside, start = scan.image[box].astype(np.float32), region[box], result[box]
+        image, inside, start = (
+            scan.image[box].astype(np.float32, order="C"),
+            region[box],
+            result[box],
+        )
         background = inside & ~start
         if start.any() and background.any() and min(image.shape) > 1:
             image[~inside] = image[background].mean()
             image = (image - image.min()) / (np.ptp(image) or 1)
-            result[box] = inside & (evolve(image, start) > 0)
+            result[box] = inside & evolve(image, start)
     return Mask(result)
 
 
@@ -39,10 +45,7 @@ def chan_vese(
     """Chan and Vese's contour without edges, started from the mask."""
 
     def evolve(image: np.ndarray, start: np.ndarray) -> np.ndarray:
-        level_set = np.where(start, np.float32(1), np.float32(-1))
-        return segmentation.chan_vese(
-            image, length_weight, max_num_iter=iterations, init_level_set=level_set
-        )
+        return regions.chan_vese(image, start, length_weight, iterations)
 
     return _evolved(scan, mask, evolve)
 
@@ -54,15 +57,13 @@ def geodesic_contour(
     edge_gain: Positive = 100.0,
     sigma: Annotated[float, Interval(gt=0, le=100)] = 5.0,
     balloon: Annotated[int, Interval(ge=-1, le=1)] = 0,
-    # scikit-image alternates two smoothers across calls: an odd count would change the next call.
-    iterations: Annotated[Count, MultipleOf(2)] = 50,
+    iterations: Count = 50,
 ) -> Mask:
     """The geodesic active contour, in its morphological form, started from the mask."""
 
     def evolve(image: np.ndarray, start: np.ndarray) -> np.ndarray:
-        edges = segmentation.inverse_gaussian_gradient(image, edge_gain, sigma)
-        return segmentation.morphological_geodesic_active_contour(
-            edges, iterations, start, balloon=balloon
-        )
+        steepness = ndimage.gaussian_gradient_magnitude(image, sigma, mode="nearest")
+        edges = 1 / np.sqrt(1 + edge_gain * steepness)
+        return geodesic.geodesic_contour(edges, start, balloon, iterations)
 
     return _evolved(scan, mask, evolve)

@@ -8,9 +8,9 @@ from annotated_types import Interval
 
 from qseg_bench.errors import DataError
 from qseg_bench.imaging import filters
+from qseg_bench.imaging.boxes import as_volume, bounding_box
 from qseg_bench.imaging.diffusion import perona_malik
 from qseg_bench.imaging.histogram import Histogram, otsu_threshold, quantile
-from qseg_bench.imaging.morphology import as_volume, bounding_box
 from qseg_bench.imaging.scan import Scan
 from qseg_bench.imaging.skull import brain_mask
 from qseg_bench.settings import Count

@@ -7,8 +7,8 @@ from scipy.ndimage import uniform_filter
 
 from qseg_bench.compiled import off_the_clock
 from qseg_bench.errors import DataError
+from qseg_bench.imaging.boxes import embed
 from qseg_bench.imaging.guide import Guide
-from qseg_bench.imaging.morphology import embed
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.seeds import generator
 from qseg_bench.settings import Count, NonNegative

@@ -8,10 +8,12 @@ from collections.abc import Callable
 import numpy as np
 
 from qseg_bench.compiled import off_the_clock
+from qseg_bench.imaging.boxes import embed
+from qseg_bench.imaging.components import Components, fill_holes
 from qseg_bench.imaging.guide import Guide
 from qseg_bench.imaging.level_set import Evolution, evolve
 from qseg_bench.imaging.marching import arrival_times
-from qseg_bench.imaging.morphology import Components, bounding_box, embed, erode, fill_holes
+from qseg_bench.imaging.morphology import erode
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.settings import Count, NonNegative, Positive, Share, requires
 from qseg_bench.steps.brain import Millimetres
@@ -165,6 +167,4 @@ def level_set(
 
 def fill(mask: Mask) -> Mask:
     """Fill the holes in each slice, such as a tumour's dark core."""
-    box = bounding_box(mask.pixels, margin=1)
-    filled = fill_holes(mask.pixels[box], by_slice=True)
-    return Mask(embed(filled, box, mask.pixels.shape), mask.notes)
+    return Mask(fill_holes(mask.pixels, by_slice=True), mask.notes)

@@ -22,7 +22,7 @@ def is_odd(size: int) -> bool:
 def window(scan: Scan, *, low: float = -1250.0, high: float = 250.0) -> Scan:
     """Scale to 0-255: CT in HU from [low, high], any other image from its own range."""
     if not scan.hounsfield:
-        low, high = float(scan.image.min()), float(scan.image.max())
+        low, high = filters.grey_range(scan.image)
     return replace(scan, image=filters.to_bytes(scan.image, low, high), hounsfield=False)
 
 

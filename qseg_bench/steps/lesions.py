@@ -13,6 +13,7 @@ from qseg_bench.imaging import lung_field as lungs
 from qseg_bench.imaging.region_growing import Ground, seed_thresholds
 from qseg_bench.imaging.scan import Mask, Scan, single_slice
 from qseg_bench.imaging.texture import texture_features
+from qseg_bench.metrics.overlap import count_overlap
 from qseg_bench.optimizers.lookup import Lookup
 from qseg_bench.optimizers.problem import minimize, new_problem
 from qseg_bench.settings import Budget, NonNegative, OptimizerChoice
@@ -60,12 +61,12 @@ def _misfits(
 ) -> np.ndarray:
     """At each threshold, the share of pixels that differ from the truth, or 1 - Dice."""
     ground = _ground(scan)
-    near, true = np.pad(truth[ground.box], 1), np.count_nonzero(truth)
+    near, true = np.pad(truth[ground.box], 1), int(np.count_nonzero(truth))
     misfits = []
     for threshold in seed_thresholds(thresholds):
-        grown = ground.grow(threshold, tolerance)
-        both, sizes = np.count_nonzero(grown & near), np.count_nonzero(grown) + true
-        misfits.append((sizes - 2 * both) / ((sizes or 1) if fitness == "dice" else truth.size))
+        counts = count_overlap(ground.grow(threshold, tolerance), near)
+        counts = counts._replace(true=true, total=truth.size)  # the truth goes on past the box
+        misfits.append(1 - (counts.dice if fitness == "dice" else counts.accuracy))
     return np.array(misfits)
 
 

@@ -9,6 +9,7 @@ from annotated_types import Interval
 from qseg_bench.classifiers.data import Features
 from qseg_bench.clustering.result import Partition
 from qseg_bench.imaging import filters, radiograph
+from qseg_bench.imaging.resampling import resized
 from qseg_bench.imaging.scan import Mask, Scan, single_slice
 from qseg_bench.settings import NonNegative, Share
 
@@ -19,9 +20,9 @@ Side = Annotated[int, Interval(ge=8, le=4096)]
 
 def resize(scan: Scan, *, pixels: Side = 256) -> Scan:
     """Resample to a square, for classification; a truth would no longer fit the image."""
-    image = filters.resized(scan.image, (pixels, pixels))
-    spacing = np.multiply(scan.spacing, scan.image.shape) / pixels
-    return Scan(image, tuple(spacing.tolist()), scan.hounsfield)
+    image = resized(scan.image, (pixels, pixels))
+    (tall, wide), (rows, columns) = scan.spacing, scan.image.shape
+    return Scan(image, (tall * rows / pixels, wide * columns / pixels), scan.hounsfield)
 
 
 def chest_roi(scan: Scan, *, depth: Share = 0.02) -> Scan:
@@ -39,16 +40,19 @@ def two_lungs(partition: Partition, *, keep: Literal["outline", "pixels"] = "out
 
     `outline` keeps each part's convex hull; `pixels` keeps only the dark pixels within it.
     """
-    labels = partition.labels()
-    dark = (labels > 0) & (labels < max(len(partition), 2))
+
+    def dark() -> np.ndarray:
+        brightest = partition.edges[max(len(partition) - 1, 1)]
+        return partition.histogram.paint(np.arange(partition.edges[-1]) < brightest)
+
     outlines = partition.histogram.once(
-        ("lung outlines", partition.edges), lambda: radiograph.lung_outlines(dark)
+        ("lung outlines", partition.edges), lambda: radiograph.lung_outlines(dark())
     )
-    return Mask(outlines.copy() if keep == "outline" else outlines & dark)
+    return Mask(outlines.copy() if keep == "outline" else outlines & dark())
 
 
 def lung_image(scan: Scan, mask: Mask, *, side: Side = 32) -> Features:
     """The image with all but the lungs black, at side x side pixels and from 0 to 1."""
     grey = scan.image - np.float32(scan.image.min())
     lungs = grey * mask.pixels / (float(grey.max()) or 1.0)
-    return Features(filters.resized(lungs, (side, side)))
+    return Features(resized(lungs, (side, side)))
