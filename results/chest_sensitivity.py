@@ -11,6 +11,7 @@ from scipy import ndimage
 from qseg_bench import registry
 from qseg_bench.datasets.locate import dataset_folder
 from qseg_bench.imaging.scan import Scan
+from qseg_bench.metrics.overlap import dice
 from qseg_bench.steps.chest import lung_opacities, rib_cage_lungs
 
 STEPS = {"medseg": lung_opacities, "cxr_lungs": rib_cage_lungs}
@@ -26,12 +27,7 @@ RESHAPINGS = {
 
 
 def dices(step, pairs, **settings):
-    scores = []
-    for image, truth in pairs:
-        mask = step(Scan(image, (1.0, 1.0)), **settings).pixels
-        total = mask.sum() + truth.sum()
-        scores.append(2 * (mask & truth).sum() / total if total else 1.0)
-    return np.array(scores)
+    return np.array([dice(step(Scan(image, (1.0, 1.0)), **settings), t) for image, t in pairs])
 
 
 def spread(name):

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from qseg_bench.classifiers.data import Examples
 from qseg_bench.imaging.scan import Scan
 from qseg_bench.steps.classify import logistic
-from qseg_bench.steps.networks import image_features
+from qseg_bench.steps.pretrained import image_features
 
 POSITIVE = np.arange(120) % 2 == 0
 VALUES = np.random.default_rng(0).normal(size=(120, 30)) + 0.4 * POSITIVE[:, None]

@@ -14,7 +14,7 @@ from qseg_bench.errors import DataError
 from qseg_bench.imaging.scan import Mask
 from qseg_bench.registry import Choice
 from qseg_bench.seeds import generator
-from qseg_bench.steps import networks
+from qseg_bench.steps import networks, pretrained
 from qseg_bench.steps.networks import network, refine_outputs, rmdl, vote
 
 torch = pytest.importorskip("torch", reason="needs the deep extra")
@@ -150,7 +150,7 @@ def test_an_unreadable_image_is_named_and_counted(tmp_path):
 
 def features(**settings):
     pytest.importorskip("transformers", reason="needs the deep extra")
-    step = networks.pretrained_features
+    step = pretrained.pretrained_features
     settings = step.prepare({"enlarged": 32, "random_weights": False} | settings, False)
     scan, lungs, _ = radiograph(1, 1, True)
     return step(scan, Mask(lungs), **settings).values

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qseg_bench.datasets.files import check_size, entries, is_dicom, reading
+from qseg_bench.datasets.nifti import narrowest
 from qseg_bench.errors import DataError
 
 _LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
@@ -33,8 +34,18 @@ def _tag(file: Any, keyword: str, frame: int = 0) -> Any:
     return _holder(file, keyword, frame).get(keyword)
 
 
+def _rescaled(frame: np.ndarray, holder: Any) -> np.ndarray:
+    from pydicom.pixels import apply_modality_lut
+
+    slope, intercept = holder.get("RescaleSlope"), holder.get("RescaleIntercept")
+    is_shift = slope == 1 and intercept is not None and abs(intercept) < 2**15 and not intercept % 1
+    if is_shift and frame.itemsize <= 2 and "ModalityLUTSequence" not in holder:
+        return np.add(frame, int(intercept), dtype=np.int32)  # as in most CT; floats are slower
+    return apply_modality_lut(frame, holder)
+
+
 def _grey_levels(path: Path, file: Any) -> np.ndarray:
-    from pydicom.pixels import apply_color_lut, apply_modality_lut
+    from pydicom.pixels import apply_color_lut
 
     check_size(path, file.Rows * file.Columns * int(file.get("NumberOfFrames") or 1))
     pixels, colours = file.pixel_array, file.PhotometricInterpretation
@@ -45,13 +56,8 @@ def _grey_levels(path: Path, file: Any) -> np.ndarray:
     if colours == "MONOCHROME1":  # white is the lowest value
         pixels = ~pixels if file.PixelRepresentation else 2**file.BitsStored - 1 - pixels
     frames = enumerate(pixels.reshape(-1, file.Rows, file.Columns))
-    values = np.reshape(
-        [apply_modality_lut(frame, _holder(file, "RescaleSlope", k)) for k, frame in frames],
-        pixels.shape,
-    )
-    if not np.isfinite(values).all():
-        raise DataError(f"{path}: has NaN or infinite pixels")
-    return values
+    values = [_rescaled(frame, _holder(file, "RescaleSlope", k)) for k, frame in frames]
+    return np.reshape(values, pixels.shape)
 
 
 def _spacing(file: Any) -> tuple[float, ...]:
@@ -76,26 +82,28 @@ def _place(file: Any, frame: int = 0) -> np.ndarray:
     return np.array(_tag(file, "ImagePositionPatient", frame), float)
 
 
-def _open(path: Path, **options: Any) -> Any:
+def _open(path: Path) -> Any:
+    """The pixels stay in the file until they are asked for."""
     import pydicom
 
     with reading(path):
-        file = pydicom.dcmread(path, **options)
+        file = pydicom.dcmread(path, defer_size=1024)
         if "Rows" not in file:
             raise DataError(f"{path}: is a DICOM file without an image, or is truncated")
         return file
 
 
-def _read_pixels(path: Path) -> np.ndarray:
-    from qseg_bench.datasets.nifti import narrowest
-
+def _read_pixels(path: Path, file: Any) -> np.ndarray:
     with reading(path):
-        values = _grey_levels(path, _open(path))
+        values = _grey_levels(path, file)
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        raise DataError(f"{path}: has NaN or infinite pixels")
     return values.astype(narrowest(values))
 
 
 def read_dicom(path: Path) -> Dicom:
-    header, pixels = _open(path, stop_before_pixels=True), _read_pixels(path)
+    header = _open(path)
+    pixels = _read_pixels(path, header)
     with reading(path):
         between = float(_tag(header, "SpacingBetweenSlices") or _tag(header, "SliceThickness") or 1)
         affine = None
@@ -129,7 +137,7 @@ def is_series(folder: Path) -> bool:
     """Whether a folder's DICOM files are slices, and not separate images such as radiographs."""
     files = series_files(folder)[:2]
     try:
-        headers = [_open(path, stop_before_pixels=True) for path in files]
+        headers = [_open(path) for path in files]
     except DataError:
         return True  # reading the series names the damaged file
     return len(files) > 1 and all("ImagePositionPatient" in header for header in headers)
@@ -137,7 +145,7 @@ def is_series(folder: Path) -> bool:
 
 def read_series(folder: Path) -> Dicom:
     """The slices in the order of their positions, whatever their names."""
-    headers = {path: _open(path, stop_before_pixels=True) for path in series_files(folder)}
+    headers = {path: _open(path) for path in series_files(folder)}
     if not headers:
         raise DataError(f"{folder}: is a folder without DICOM files")
     if len(headers) == 1:
@@ -154,12 +162,12 @@ def read_series(folder: Path) -> Dicom:
     if gaps.max() > 1.5 * gaps.min():
         raise DataError(f"{folder}: slices are missing or uneven after {order[gaps.argmax()].name}")
 
+    step = (places[order[-1]] - places[order[0]]) / (len(order) - 1)
+    spacing, affine = (float(gaps.mean()), *_spacing(first)), _affine(headers[order[0]], step)
     pixels = np.empty(0)
     for k, path in enumerate(order):
-        plane = _read_pixels(path)
+        plane = _read_pixels(path, headers.pop(path))  # or each would keep its pixels
         pixels = np.zeros((len(order), *plane.shape), plane.dtype) if k == 0 else pixels
         pixels = pixels.astype(np.promote_types(pixels.dtype, plane.dtype), copy=False)
         pixels[k] = plane
-    step = (places[order[-1]] - places[order[0]]) / (len(order) - 1)
-    spacing, affine = (float(gaps.mean()), *_spacing(first)), _affine(headers[order[0]], step)
     return Dicom(pixels, spacing, first.get("Modality") == "CT", affine, is_series=True)

@@ -66,7 +66,7 @@ def read_matlab(path: Path, names: tuple[str, ...]) -> np.ndarray:
     array = np.squeeze(array)
     if array.ndim > 3:
         raise DataError(f"{path}: is a {array.ndim}-D series; save one volume a file")
-    if not np.isfinite(array).all():
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise DataError(f"{path}: has NaN or infinite voxels")
     if array.shape[2:] == (3,) and (array == array[..., :1]).all():  # grey, saved as RGB
         array = array[..., 0]

@@ -151,7 +151,7 @@ def narrowest(values: np.ndarray) -> np.dtype:
     if values.dtype.kind in "iu" and values.itemsize <= 2:
         return values.dtype.newbyteorder("=")
     fits = values.min() >= -(2**15) and values.max() < 2**15
-    whole = fits and np.array_equal(values, values.astype(np.int16))
+    whole = fits and (values.dtype.kind in "iu" or np.array_equal(values, values.astype(np.int16)))
     return np.dtype(np.int16 if whole else np.float32)
 
 

@@ -65,8 +65,10 @@ def _pages(picture: Image.Image, path: Path) -> list[Image.Image]:
     """Upright pages: all of a TIFF's, which make a volume, and the first of any other file."""
     count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
     check_size(path, picture.width * picture.height * count)
-    pages = ImageSequence.Iterator(picture) if count > 1 else [picture]
-    return [ImageOps.exif_transpose(page) for page in pages]
+    if count > 1:
+        return [ImageOps.exif_transpose(page) for page in ImageSequence.Iterator(picture)]
+    ImageOps.exif_transpose(picture, in_place=True)
+    return [picture]
 
 
 def _stack(pages: list[np.ndarray], path: Path) -> np.ndarray:

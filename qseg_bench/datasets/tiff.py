@@ -14,9 +14,9 @@ _WHITE_IS_ZERO, _BLACK_IS_ZERO = 0, 1
 
 
 def tiff_array(path: Path, is_mask: bool) -> np.ndarray | None:
-    """The pixels of a grey TIFF that Pillow would refuse or misread; None for any other file.
+    """The pixels of a grey TIFF that is one plain block, or that Pillow would refuse or misread.
 
-    Pillow keeps the rest, since it knows more kinds of compression.
+    None for any other file: Pillow keeps the rest, since it knows more kinds of compression.
     """
     with reading(path), path.open("rb") as file:
         if file.read(4) not in _MAGIC:
@@ -33,16 +33,20 @@ def tiff_array(path: Path, is_mask: bool) -> np.ndarray | None:
             # tifffile and ImageJ show a binary array's objects in black. They are still the mask.
             as_stored = is_mask and (tiff.is_shaped or tiff.is_imagej)
             is_negative = page.photometric == _WHITE_IS_ZERO
+            is_upright = page.tags.valueof("Orientation", 1) == 1
+            is_plain = page.is_final and len(tiff.pages) == 1 and series.dtype.kind != "b"
             if not (
-                series.dtype.name not in _PILLOW_TYPES
+                (is_plain and is_upright and not is_negative)
+                or series.dtype.name not in _PILLOW_TYPES
                 or series.is_truncated  # ImageJ's large stacks list their first page only
                 or (is_negative and (as_stored or series.dtype.itemsize > 1))
             ):
                 return None
             check_size(path, math.prod(sides))
-            if page.tags.valueof("Orientation", 1) != 1:
+            if not is_upright:
                 raise DataError(f"{path}: is stored turned; save it upright")
             parts = tiff.series if all(s.shape == series.shape for s in tiff.series) else [series]
             check_size(path, math.prod(sides) * len(parts))
-            pages = np.stack([part.asarray() for part in parts]).reshape(-1, *page.shape)
+            pages = np.stack([part.asarray() for part in parts]) if parts[1:] else series.asarray()
+    pages = pages.reshape(-1, *page.shape)
     return ~pages if is_negative and not as_stored and pages.dtype.kind == "u" else pages

@@ -51,8 +51,6 @@ def load_config(path: Path, changes: Mapping[str, Any]) -> Config:
         raise ConfigError(f"{path}: should hold keys such as dataset, methods and metrics")
     content.setdefault("name", path.stem)
     for key, value in changes.items():
-        if isinstance(content.get("dataset"), str):  # as written, or as an earlier change left it
-            content["dataset"] = {"name": content["dataset"]}
         try:
             content = _changed(content, key.lower().split("."), value)
         except ConfigError as error:
@@ -83,5 +81,7 @@ def _changed(node: Any, path: list[str], value: Any) -> Any:
         node = {}
     if not isinstance(node, dict):
         raise ConfigError(f"{node!r} has no part '{key}'")
+    if key == "dataset" and isinstance(node.get(key), str):
+        node = {**node, key: {"name": node[key]}}
     stored = int(key) if key.isdigit() and key not in node else key
     return {**node, stored: _changed(node.get(stored), rest, value)}

@@ -18,7 +18,7 @@ from qseg_bench.experiment.safe_text import path_part
 from qseg_bench.experiment.store import Store
 from qseg_bench.experiment.subjects import PREDICTION
 from qseg_bench.experiment.tasks import TRACE_POINTS, Cell, checkpoints, curve_size
-from qseg_bench.seeds import seed_from
+from qseg_bench.seeds import seeder
 
 
 def _numbers(plan: Plan, cells: list[Cell]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -47,7 +47,7 @@ def _tabulate(plan: Plan, cells: list[Cell]) -> tuple[pd.DataFrame, np.ndarray]:
 
     @cache  # a method's grid points share their seeds
     def seeds(case: str, method: str, repeats: range) -> np.ndarray:
-        return np.array([seed_from(config.seed, case, method, repeat) for repeat in repeats])
+        return np.fromiter(map(seeder(config.seed, case, method), repeats), np.int64)
 
     labels = pd.DataFrame(
         [

@@ -55,18 +55,20 @@ class FolderWriter:
         lines = self._list.read_text().split("\n")
         return [json.loads(line) for line in lines if line.endswith("]")]
 
-    def remove(self, *groups: str) -> None:
+    def remove(self, *groups: str) -> set[str]:
+        """Returns the files of the other groups."""
         entries, root = self._written(), self.folder.resolve()
         for group, name in entries:
             if group in groups and (path := root / name).parent.resolve().is_relative_to(root):
                 path.unlink(missing_ok=True)
                 with suppress(OSError):  # stops at the first folder that is not empty
                     os.removedirs(path.parent)
-        self._rewrite([entry for entry in entries if entry[0] not in groups])
+        kept = [entry for entry in entries if entry[0] not in groups]
+        self._rewrite(kept)
+        return {name for _, name in kept}
 
     def write(self, group: str, files: Iterable[tuple[str, bytes]]) -> None:
-        self.remove(group)
-        ours = {name for _, name in self._written()}
+        ours = self.remove(group)
         with self._list.open("a") as written:
             for name, content in files:
                 if name not in ours:

@@ -14,11 +14,12 @@ from qseg_bench.errors import ConfigError, DataError
 from qseg_bench.experiment import yaml_text
 from qseg_bench.experiment.binding import Binder
 from qseg_bench.experiment.config_file import beside, find_config, load_config, path_in
-from qseg_bench.experiment.pipeline import Variant, build_variants, metric_inputs
+from qseg_bench.experiment.pipeline import Variant, metric_inputs
 from qseg_bench.experiment.preparation import prepared
 from qseg_bench.experiment.published import read_published
 from qseg_bench.experiment.run_folder import IDENTITY, OUTCOME, SPLIT_SIZES
 from qseg_bench.experiment.schema import Claims, Config, check_names, validated
+from qseg_bench.experiment.variants import build_variants
 from qseg_bench.registry import Choice
 from qseg_bench.seeds import seed_from
 

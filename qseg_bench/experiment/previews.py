@@ -1,9 +1,11 @@
 """Small pictures of a case and its predictions, so that a report can be rebuilt without data."""
 
 import io
+import struct
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from PIL import Image
 
 from qseg_bench.imaging.filters import to_bytes
@@ -42,5 +44,17 @@ def image_preview(scan: Scan, part: tuple[Any, ...]) -> bytes:
     return _encode(displayed(scan, part), "JPEG", quality=85)
 
 
+def _mask_png(mask: np.ndarray) -> bytes:
+    """Pillow packs a mask's bits one by one, which takes as long as three searches."""
+    rows = np.zeros((len(mask), 1 + -(-mask.shape[1] // 8)), np.uint8)  # each starts with filter 0
+    rows[:, 1:] = np.packbits(mask, axis=1)
+    header = struct.pack(">IIB4x", mask.shape[1], len(mask), 1)
+    chunks = b"IHDR" + header, b"IDAT" + isal_zlib.compress(rows.tobytes(), 1), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(each) - 4) + each + struct.pack(">I", isal_zlib.crc32(each))
+        for each in chunks
+    )
+
+
 def labels_preview(labels: np.ndarray) -> bytes:
-    return _encode(labels, "PNG", compress_level=1)
+    return _mask_png(labels) if labels.dtype == bool else _encode(labels, "PNG", compress_level=1)

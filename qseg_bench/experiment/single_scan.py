@@ -11,10 +11,12 @@ from qseg_bench.datasets.files import check_size
 from qseg_bench.datasets.reader import array_sample, read_sample
 from qseg_bench.errors import ConfigError, DataError, unknown_name
 from qseg_bench.experiment.config_file import find_config, load_config, shipped_configs
-from qseg_bench.experiment.pipeline import Variant, first_variant
+from qseg_bench.experiment.pipeline import Variant
 from qseg_bench.experiment.preparation import prepared
-from qseg_bench.experiment.scoring import run_steps
+from qseg_bench.experiment.state import run_steps
+from qseg_bench.experiment.variants import first_variant
 from qseg_bench.imaging.scan import Scan
+from qseg_bench.imaging.skull import is_on_blank_ground
 
 LABEL_FREE = "qseg"
 _NOT_AT_HAND = {"truth", "others", "case"}
@@ -37,7 +39,7 @@ def _config_of(method: str) -> Path:
     # Searching their text is far quicker than parsing them all.
     texts = {path: path.read_text(encoding="utf-8") for path in shipped_configs().values()}
     offering = [p for kind in ("labels", "mask") for p in texts if f"\nsegment: {kind}" in texts[p]]
-    for path in sorted(offering, key=lambda path: path.stem.startswith("labelfree")):
+    for path in sorted(offering, key=lambda path: f"\n  {LABEL_FREE}:" in texts[path]):
         if f"\n  {method}:" in texts[path] and method in load_config(path, {}).methods:
             return path
     offered = {name for path in offering for name in load_config(path, {}).methods}
@@ -47,8 +49,8 @@ def _config_of(method: str) -> Path:
 def _label_free_config(scan: Scan) -> str:
     if scan.hounsfield:
         return "labelfree_ct"
-    if scan.image.ndim == 3 and 2 * np.count_nonzero(scan.image) < scan.image.size:
-        return "labelfree_brats"  # the blank is where the skull was stripped
+    if is_on_blank_ground(scan.image):
+        return "labelfree_brats"
     raise DataError(
         f"method '{LABEL_FREE}' cannot tell what this scan shows. Add --config with labelfree_ct "
         "(chest CT), labelfree_lungs (chest X-ray), labelfree_brats (brain, FLAIR) or "

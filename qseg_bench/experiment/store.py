@@ -81,8 +81,8 @@ class Store:
         try:
             # With the exclusive lock, the log needs no shared memory, so network disks work.
             self._database.executescript(
-                "pragma locking_mode = exclusive; pragma journal_mode = wal;"
-                "pragma synchronous = normal;" + _SCHEMA
+                "pragma page_size = 16384; pragma locking_mode = exclusive;"
+                "pragma journal_mode = wal; pragma synchronous = normal;" + _SCHEMA
             )
         except sqlite3.OperationalError as error:
             self.close()
@@ -118,8 +118,8 @@ class Store:
         return Rows(bytearray().join(numbers for (numbers,) in parts))
 
     def files(self, key: str, beginning: str) -> dict[str, bytes]:
-        query = "select name, content from files where key = ? and name like ?"
-        return dict(self._database.execute(query, (key, beginning + "%")))
+        query = "select name, content from files where key = ? and instr(name, ?) = 1"
+        return dict(self._database.execute(query, (key, beginning)))
 
     def facts(self, case_key: str) -> dict[str, Any] | None:
         content = self.files(case_key, _FACTS).get(_FACTS)

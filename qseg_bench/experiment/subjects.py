@@ -12,10 +12,10 @@ from qseg_bench.classifiers.data import Examples
 from qseg_bench.classifiers.splits import Fold
 from qseg_bench.datasets.cases import Grid, Sample
 from qseg_bench.experiment import previews
+from qseg_bench.experiment.state import Slots
 from qseg_bench.experiment.tasks import Task
 from qseg_bench.steps.external import CaseOnGrid
 
-Slots = dict[str, Any]
 Files = dict[str, bytes]
 PREDICTION = np.dtype(
     [("row", "<i4"), ("image", "<i4"), ("positive", "?"), ("predicted", "?"), ("score", "<f8")]

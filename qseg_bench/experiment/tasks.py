@@ -15,10 +15,18 @@ from qseg_bench.experiment.pipeline import Variant
 TRACE_POINTS = 32
 
 
-@cache
 def checkpoints(evaluations: int) -> np.ndarray:
     """The evaluation counts at which a trace is kept, evenly spaced on a log scale."""
     return np.rint(np.geomspace(1, evaluations, TRACE_POINTS)).astype(np.int32)
+
+
+@cache
+def _places(evaluations: int) -> np.ndarray:
+    return checkpoints(evaluations).astype(np.intp) - 1
+
+
+def thinned(trace: np.ndarray) -> np.ndarray:
+    return trace[_places(trace.size)]
 
 
 class Job(NamedTuple):

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, NullLocator
 
 from qseg_bench.analysis.caveats import method_label
 from qseg_bench.experiment.run_folder import Run
@@ -52,6 +54,16 @@ def panels(count: int, size: tuple[float, float], across: int) -> tuple[Figure, 
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(size[0] * columns, size[1] * rows + 0.5), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, n + 1) for n in range(count)]
+
+
+def plain_ticks(axis: Axis) -> None:
+    """Powers of ten, written out."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_locator(NullLocator())
+
+
+def panels_note(shown: int, every: int) -> str:
+    return f" {shown} of {every} panels are shown." * (shown < every)
 
 
 def add_legend(run: Run, figure: Figure, methods: Sequence[str]) -> None:

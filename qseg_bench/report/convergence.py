@@ -5,12 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, NullLocator
 
 from qseg_bench.analysis.scores import at_point, grid_points, point_name
 from qseg_bench.experiment.run_folder import Run
-from qseg_bench.report.canvas import Plate, add_legend, colour, evenly, line_style, panels
+from qseg_bench.report.canvas import (
+    Plate,
+    add_legend,
+    colour,
+    evenly,
+    line_style,
+    panels,
+    panels_note,
+    plain_ticks,
+)
 
 _MOST_PANELS = 16
 _MOST_RUNS = 5000  # a method; quantiles of more look the same
@@ -24,16 +31,6 @@ def _cost_names(run: Run, point: dict[str, Any]) -> dict[str, str]:
         for variant in entry["variants"]
         if variant["point"].items() <= point.items()
     }
-
-
-def plain_ticks(axis: Axis) -> None:
-    """Powers of ten, written out."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_locator(NullLocator())
-
-
-def panels_note(shown: int, every: int) -> str:
-    return f" {shown} of {every} panels are shown." * (shown < every)
 
 
 def _draw(axes: Axes, run: Run, rows: pd.DataFrame, traces: dict[str, np.ndarray]) -> None:

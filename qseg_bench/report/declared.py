@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from qseg_bench.analysis.caveats import (
@@ -12,7 +13,7 @@ from qseg_bench.analysis.caveats import (
     phantom_mark,
     truth_note,
 )
-from qseg_bench.analysis.scores import case_means, count_wins, keep
+from qseg_bench.analysis.scores import count_wins, keep
 from qseg_bench.experiment.run_folder import Run
 from qseg_bench.experiment.schema import TableSpec
 from qseg_bench.report.table import Table
@@ -37,16 +38,20 @@ def _headings(run: Run, spec: TableSpec, scores: pd.DataFrame) -> tuple[list[str
     return rows, columns
 
 
-def _long(run: Run, spec: TableSpec, scores: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
+def _long(
+    run: Run, spec: TableSpec, scores: pd.DataFrame, headings: list[str], methods: list[str]
+) -> pd.DataFrame:
     """One value a row; labels are ordered categories, so that grouping sorts them."""
-    labels = ["case", "patient", *run.attributes, "method", *run.grid]
-    long = scores.melt(labels, list(spec.metric), "metric", "score")
-    for name in [*labels, "metric"]:
-        values = long[name].dropna().drop_duplicates()
-        is_sorted = name in run.attributes
-        order = methods if name == "method" else values.sort_values() if is_sorted else values
-        long[name] = pd.Categorical(long[name].astype(object), pd.Index(order, dtype=object))
-    return long
+    count, columns = len(spec.metric), {}
+    for name in headings:
+        if name in scores:
+            order = pd.Index(methods) if name == "method" else scores[name].dropna().unique()
+            order = pd.Index(sorted(order) if name in run.attributes else order, dtype=object)
+            codes = order.get_indexer(scores[name].to_numpy(object))
+            columns[name] = pd.Categorical.from_codes(np.tile(codes, count), order)
+    places, metrics = pd.factorize(pd.Index(spec.metric))
+    columns["metric"] = pd.Categorical.from_codes(places.repeat(len(scores)), metrics)
+    return pd.DataFrame(columns | {"score": scores[spec.metric].to_numpy(float).ravel("F")})
 
 
 def _ranked(run: Run, spec: TableSpec, scores: pd.DataFrame) -> list[str]:
@@ -118,7 +123,9 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     if spec.statistic == ["wins"]:
         return _wins_table(run, name, spec, scores)
     rows, columns = _headings(run, spec, scores)
-    long = _long(run, spec, scores, _ranked(run, spec, scores) if spec.ranked else methods)
+    long = _long(
+        run, spec, scores, rows + columns, _ranked(run, spec, scores) if spec.ranked else methods
+    )
 
     def shown(heading: str, value: Any) -> Any:
         marked = {"method": method_label, "metric": metric_label}
@@ -152,17 +159,16 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     return _finished(run, name, spec, frame, methods, method_note, len(footer))
 
 
-def summary_table(run: Run) -> Table:
+def summary_table(run: Run, scores: pd.DataFrame) -> Table:
     spec = TableSpec(
         title=run.name, metric=[*run.metrics, "seconds"], rows=["method"], columns=["metric"]
     )
-    table = declared_table(run, "summary", spec, case_means(run))
+    table = declared_table(run, "summary", spec, scores)
     assert table is not None
     return table
 
 
-def declared_tables(run: Run) -> list[Table]:
-    scores = case_means(run)
+def declared_tables(run: Run, scores: pd.DataFrame) -> list[Table]:
     specs = {name: TableSpec(**spec) for name, spec in run.record["config"]["tables"].items()}
     tables = (declared_table(run, name, spec, scores) for name, spec in specs.items())
     return [table for table in tables if table is not None]

@@ -4,8 +4,15 @@ import numpy as np
 
 from qseg_bench.analysis.scores import at_point, grid_points, point_name
 from qseg_bench.experiment.run_folder import Run
-from qseg_bench.report.canvas import Plate, add_legend, evenly, line_style, panels
-from qseg_bench.report.convergence import panels_note, plain_ticks
+from qseg_bench.report.canvas import (
+    Plate,
+    add_legend,
+    evenly,
+    line_style,
+    panels,
+    panels_note,
+    plain_ticks,
+)
 
 _MOST_PANELS = 30
 _STEPS = 80

@@ -5,23 +5,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral, Real
 
+import numpy as np
 import pandas as pd
 
 from qseg_bench.experiment.safe_text import path_part, to_csv
 
-_LATEX = {
-    **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After the \\ that ends a row, a bare [ or * would be read as part of that command.
-    **{symbol: "{" + symbol + "}" for symbol in "[]*"},
-}
+_LATEX = str.maketrans(
+    {
+        **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # After the \\ that ends a row, a bare [ or * would be read as part of that command.
+        **{symbol: "{" + symbol + "}" for symbol in "[]*"},
+    }
+)
+_PLAIN = re.compile(r"[-+.0-9a-z]*")  # as most cells are
 _ROWS_ON_A_PAGE = 40
 _LETTERS_ON_A_LINE = 80
 _FIT_TO_PAGE = r"\providecommand{\resizebox}[3]{#3}\resizebox{\linewidth}{!}"
@@ -52,7 +55,7 @@ def display(value: object) -> str:
     """Four significant digits, and at least two decimals where scores are told apart by them."""
     if pd.isna(value):
         return ""
-    if isinstance(value, Integral) or not isinstance(value, Real):
+    if not isinstance(value, float | np.floating):
         return " ".join(str(value).split())
     size = abs(number := float(value))
     if size == 0 or math.isinf(size):
@@ -69,6 +72,8 @@ def as_csv(table: Table) -> str:
 
 
 def _markdown(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
     text = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -81,7 +86,7 @@ def as_markdown(table: Table) -> str:
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(symbol, symbol) for symbol in " ".join(text.split()))
+    return " ".join(text.split()).translate(_LATEX)
 
 
 def as_latex(table: Table) -> str:

@@ -1,5 +1,6 @@
 """All the tables of a run."""
 
+from qseg_bench.analysis.scores import case_means
 from qseg_bench.experiment.run_folder import Run
 from qseg_bench.report.declared import declared_tables, summary_table
 from qseg_bench.report.detection import roc_table
@@ -9,8 +10,9 @@ from qseg_bench.report.table import Table
 
 def run_tables(run: Run) -> dict[str, Table]:
     """By name: the summary, the declared tables and their companions."""
-    tables = [summary_table(run)]
-    for table in declared_tables(run):
+    scores = case_means(run)
+    tables = [summary_table(run, scores)]
+    for table in declared_tables(run, scores):
         tables.append(table)
         if table.name in run.record["published"]:
             tables.append(beside_published(run, table))

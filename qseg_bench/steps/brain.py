@@ -10,29 +10,14 @@ from qseg_bench.errors import DataError
 from qseg_bench.imaging import filters
 from qseg_bench.imaging.boxes import as_volume, bounding_box
 from qseg_bench.imaging.diffusion import perona_malik
-from qseg_bench.imaging.histogram import Histogram, otsu_threshold, quantile
+from qseg_bench.imaging.histogram import Histogram, quantile
 from qseg_bench.imaging.scan import Scan
-from qseg_bench.imaging.skull import brain_mask
+from qseg_bench.imaging.skull import brain_mask, looks_stripped
 from qseg_bench.settings import Count
 
 __all__ = ["diffuse", "equalize_slices", "stretch", "strip_skull"]
 
 Millimetres = Annotated[float, Interval(ge=0, le=100)]
-
-_BRIGHTEST_TISSUE = 0.99  # fat and stray voxels above this quantile would lift Otsu's threshold
-_SOLID = 0.8  # the least share of tissue in what is not blank, once the skull is gone
-
-
-def _tissue(image: np.ndarray) -> np.ndarray:
-    grey = filters.to_bytes(image, image.min(), quantile(image, _BRIGHTEST_TISSUE))
-    return grey > otsu_threshold(Histogram.of(grey))
-
-
-def _looks_stripped(image: np.ndarray, foreground: np.ndarray) -> bool:
-    """Whether the fullest slice is nearly all tissue. Air and bone are dark, but not blank."""
-    areas = [np.count_nonzero(plane) for plane in as_volume(foreground)]
-    tissue = _tissue(as_volume(image)[np.argmax(areas)])
-    return bool(np.count_nonzero(tissue) >= _SOLID * max(areas))
 
 
 def strip_skull(scan: Scan, *, bridge: Millimetres = 4.0, stripped: bool | None = None) -> Scan:
@@ -41,8 +26,8 @@ def strip_skull(scan: Scan, *, bridge: Millimetres = 4.0, stripped: bool | None 
     A scan that is `stripped` already keeps all but its blank background. Unset, that is detected.
     """
     region = scan.image != scan.image.flat[0]
-    if not (_looks_stripped(scan.image, region) if stripped is None else stripped):
-        region = brain_mask(_tissue(scan.image), scan.spacing, bridge)
+    if not (looks_stripped(scan, region) if stripped is None else stripped):
+        region = brain_mask(scan.image, scan.spacing, bridge)
     if not region.any():
         raise DataError("no brain was found: the image is blank, or its spacing is not in mm")
     return replace(scan, image=scan.image * region, region=region)

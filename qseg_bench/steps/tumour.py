@@ -17,18 +17,7 @@ Length = Annotated[float, Interval(ge=0, le=30)]
 Scale = Annotated[float, Interval(ge=1, le=100)]
 Factor = Annotated[float, Interval(ge=0, le=20)]
 
-_LARGEST_BRAIN = 2.2e6  # cubic mm
 _MOST_NEGATIVE = 0.1  # of the brain; interpolation leaves a few voxels under 0
-
-
-def _brain(scan: Scan) -> np.ndarray:
-    """A brain-sized volume on a blank ground is stripped, whatever Otsu makes of its tumour."""
-    if scan.region is not None:
-        return scan.region
-    filled = np.count_nonzero(scan.image)
-    is_bare = scan.image.ndim == 3 and 2 * filled < scan.image.size
-    is_bare = is_bare and filled * np.prod(scan.spacing) < _LARGEST_BRAIN
-    return np.asarray(strip_skull(scan, stripped=True if is_bare else None).region)
 
 
 def flair_tumour(
@@ -49,7 +38,7 @@ def flair_tumour(
     which starts `margin` away, to the seed. Strands of a radius under `neck` are cut, and gaps of
     one under `cleft` are closed. Lengths are in mm.
     """
-    brain = _brain(scan)
+    brain = (strip_skull(scan) if scan.region is None else scan).inside
     if np.mean(scan.image[brain] < 0) > _MOST_NEGATIVE:
         raise DataError("flair_tumour needs MRI grey levels that start at 0, not z-scores or HU")
     rules = hyperintensity.Rules(level, blur, symmetry, satellite, neck, cleft, margin)
