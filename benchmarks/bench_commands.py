@@ -3,6 +3,8 @@
 import json
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import nibabel
@@ -11,10 +13,12 @@ import pandas as pd
 from PIL import Image
 
 import qseg_bench
-from benchmarks.harness import Limit, Ratio, fresh_run, qseg_process, race, real_data
+from benchmarks.harness import Limit, Ratio, fresh_run, qseg_process, real_data, seconds
 from benchmarks.inputs import chest, in_kind, volume
 from qseg_bench import registry
 from qseg_bench.experiment.plan import Options, Plan, make_plan
+from qseg_bench.experiment.store import Store
+from qseg_bench.experiment.work import Work
 from qseg_bench.seeds import generator
 
 
@@ -99,14 +103,25 @@ def _bare_loop(plan: Plan) -> None:
                         metric(*map(given.get, registry.inputs_of(metric)))
 
 
-def _overhead() -> Limit:
+def _overhead() -> Iterator[Limit]:
+    """As shares of the whole experiment, in this process."""
+    options = Options(config="ffqoak_medseg", jobs=1)
+
     def whole() -> None:
         with tempfile.TemporaryDirectory() as out:
             qseg_bench.run("ffqoak_medseg", out=out, jobs=1, report=False)
 
-    plan = make_plan(Options(config="ffqoak_medseg"))
-    share = 1 - race("", whole, "", lambda: _bare_loop(plan), 1, rounds=3).ratio
-    return Limit("`ffqoak_medseg`: the runner's share, beside a bare loop", 100 * share, 20, "%")
+    def stored() -> None:
+        with tempfile.TemporaryDirectory() as out, closing(Store(Path(out, "store"))) as store:
+            work = Work(plan := make_plan(options), store, None, None)
+            work.complete(work.image_cells(plan.variants, range(plan.config.repeats)))
+
+    turns = (whole, stored, partial(_bare_loop, make_plan(options)))
+    written, ran, bare = np.min([[seconds(turn, 0) for turn in turns] for _ in range(8)], axis=0)
+    work = "`ffqoak_medseg`: the runner's share (plan, seeds, dispatch, previews, store)"
+    yield Limit(work, 100 * (ran - bare) / written, 20, "%")
+    work = "`ffqoak_medseg`: that share with the writing of runs.csv and the tables"
+    yield Limit(work, 100 * (written - bare) / written, 20, "%")
 
 
 def on_medseg(scratch: Path) -> Iterator[Limit]:
@@ -114,7 +129,7 @@ def on_medseg(scratch: Path) -> Iterator[Limit]:
     command = ["run", "ffqoak_medseg", "--no-report", "--out", run]
     qseg_process([*command, "--jobs", 1])
     rows = pd.read_csv(run / "runs.csv")
-    yield _overhead()
+    yield from _overhead()
     yield Limit("`ffqoak_medseg`: a fully stored rerun", _least(*command), 2, "s")
     yield Limit("`qseg report` of that run", qseg_process(["report", run])[0], 10, "s")
     yield Limit("Its report.html", (run / "report.html").stat().st_size / 1e6, 10, "MB")
@@ -124,8 +139,8 @@ def on_medseg(scratch: Path) -> Iterator[Limit]:
     rows = pd.concat(rows.assign(repeat=rows["repeat"] + 30 * n) for n in range(copies))
     rows.to_csv(run / "runs.csv", index=False)
     (run / "run.json").write_text(json.dumps(record | {"rows": len(rows)}))
-    seconds, megabytes = qseg_process(["compare", run])
-    yield Limit("`qseg compare` on a million rows", seconds, 10, "s")
+    taken, megabytes = qseg_process(["compare", run])
+    yield Limit("`qseg compare` on a million rows", taken, 10, "s")
     yield Limit("`qseg compare` on a million rows, memory", megabytes, 1000, "MB")
 
 

@@ -64,7 +64,8 @@ class FolderWriter:
                 with suppress(OSError):  # stops at the first folder that is not empty
                     os.removedirs(path.parent)
         kept = [entry for entry in entries if entry[0] not in groups]
-        self._rewrite(kept)
+        if kept != entries:
+            self._rewrite(kept)
         return {name for _, name in kept}
 
     def write(self, group: str, files: Iterable[tuple[str, bytes]]) -> None:

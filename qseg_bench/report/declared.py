@@ -1,6 +1,7 @@
 """The tables that a config declares, and the summary that every run has."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from qseg_bench.experiment.run_folder import Run
 from qseg_bench.experiment.schema import TableSpec
 from qseg_bench.report.table import Table
 
+Labels = dict[str, list[Any]]
 AVERAGE = "Average"
 _STATISTICS: dict[str, Callable[[Any], pd.Series]] = {
     "q1": lambda groups: groups.quantile(0.25),
@@ -40,18 +42,17 @@ def _headings(run: Run, spec: TableSpec, scores: pd.DataFrame) -> tuple[list[str
 
 def _long(
     run: Run, spec: TableSpec, scores: pd.DataFrame, headings: list[str], methods: list[str]
-) -> pd.DataFrame:
-    """One value a row; labels are ordered categories, so that grouping sorts them."""
-    count, columns = len(spec.metric), {}
-    for name in headings:
-        if name in scores:
-            order = pd.Index(methods) if name == "method" else scores[name].dropna().unique()
-            order = pd.Index(sorted(order) if name in run.attributes else order, dtype=object)
-            codes = order.get_indexer(scores[name].to_numpy(object))
-            columns[name] = pd.Categorical.from_codes(np.tile(codes, count), order)
-    places, metrics = pd.factorize(pd.Index(spec.metric))
-    columns["metric"] = pd.Categorical.from_codes(places.repeat(len(scores)), metrics)
-    return pd.DataFrame(columns | {"score": scores[spec.metric].to_numpy(float).ravel("F")})
+) -> tuple[pd.DataFrame, Labels]:
+    """One score a row, with its place under each heading; and each heading's labels in order."""
+    metrics = list(dict.fromkeys(spec.metric))
+    labels: Labels = {"metric": metrics, "statistic": list(dict.fromkeys(spec.statistic))}
+    places = {"metric": np.arange(len(metrics)).repeat(len(scores))}
+    for name in (name for name in headings if name not in labels):
+        order = methods if name == "method" else scores[name].dropna().unique().tolist()
+        labels[name] = [*(sorted(order) if name in run.attributes else order), None]
+        found = pd.Index(labels[name][:-1], dtype=object).get_indexer(scores[name].to_numpy(object))
+        places[name] = np.tile(found % len(labels[name]), len(metrics))  # blanks go last
+    return pd.DataFrame(places | {"score": scores[metrics].to_numpy(float).ravel("F")}), labels
 
 
 def _ranked(run: Run, spec: TableSpec, scores: pd.DataFrame) -> list[str]:
@@ -61,32 +62,29 @@ def _ranked(run: Run, spec: TableSpec, scores: pd.DataFrame) -> list[str]:
 
 
 def _cells(
-    long: pd.DataFrame, spec: TableSpec, rows: list[str], columns: list[str]
+    long: pd.DataFrame, labels: Labels, rows: list[str], columns: list[str]
 ) -> dict[tuple[Any, ...], dict[tuple[Any, ...], float]]:
     """Values by row label and column label, each in order."""
     headings = [name for name in rows + columns if name != "statistic"]
-    groups = long.groupby(headings, observed=True, dropna=False)["score"]
-    parts = [
-        (_STATISTICS[name](groups) if name in _STATISTICS else groups.agg(name))
-        .reset_index()
-        .assign(statistic=name)
-        for name in spec.statistic
-    ]
-    values = pd.concat(parts, ignore_index=True)
-    values["statistic"] = pd.Categorical(values["statistic"], list(dict.fromkeys(spec.statistic)))
+    groups, found = long.groupby(headings)["score"], {}
+    for number, name in enumerate(labels["statistic"]):
+        values = _STATISTICS[name](groups) if name in _STATISTICS else groups.agg(name)
+        for key, value in values.items():
+            place = dict(zip(headings, key if headings[1:] else [key], strict=True))
+            place["statistic"] = number
+            found[tuple(place[n] for n in rows), tuple(place[n] for n in columns)] = value
 
-    def labels(frame: pd.DataFrame, names: list[str]) -> list[tuple[Any, ...]]:
-        plain = frame[names].astype(object)
-        return [tuple(each) for each in plain.where(plain.notna(), None).to_numpy()]
+    def in_order(side: int, names: list[str]) -> dict[tuple[int, ...], tuple[Any, ...]]:
+        return {
+            places: tuple(labels[name][n] for name, n in zip(names, places, strict=True))
+            for places in sorted({key[side] for key in found})
+        }
 
-    every_column = dict.fromkeys(labels(values.sort_values(columns), columns), float("nan"))
-    values = values.sort_values(rows, kind="stable") if rows else values
-    cells: dict[tuple[Any, ...], dict[tuple[Any, ...], float]] = {}
-    for row, column, score in zip(
-        labels(values, rows), labels(values, columns), values["score"], strict=True
-    ):
-        cells.setdefault(row, dict(every_column))[column] = score
-    return cells
+    across = in_order(1, columns).items()
+    return {
+        label: {heading: found.get((row, column), np.nan) for column, heading in across}
+        for row, label in in_order(0, rows).items()
+    }
 
 
 def _finished(
@@ -123,7 +121,7 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     if spec.statistic == ["wins"]:
         return _wins_table(run, name, spec, scores)
     rows, columns = _headings(run, spec, scores)
-    long = _long(
+    long, labels = _long(
         run, spec, scores, rows + columns, _ranked(run, spec, scores) if spec.ranked else methods
     )
 
@@ -131,6 +129,7 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
         marked = {"method": method_label, "metric": metric_label}
         return marked[heading](run, value) if heading in marked else value
 
+    @cache
     def column_name(label: tuple[Any, ...]) -> str:
         parts = [(h, v) for h, v in zip(columns, label, strict=True) if v is not None]
         return " ".join(str(shown(h, v)) if isinstance(v, str) else f"{h}={v}" for h, v in parts)
@@ -141,7 +140,7 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
             | filler
             | {h: shown(h, v) for h, v in zip(headings, row, strict=True)}
             | {column_name(label): value for label, value in values.items()}
-            for row, values in _cells(long, spec, headings, columns).items()
+            for row, values in _cells(long, labels, headings, columns).items()
         ]
 
     of_cases = [name for name in rows if name in ("case", "patient", *run.attributes)]
@@ -149,10 +148,13 @@ def declared_table(run: Run, name: str, spec: TableSpec, scores: pd.DataFrame) -
     kept = [name for name in rows if name not in of_cases]
     footer = records(kept, {of_cases[0]: AVERAGE if is_mean else "All"}) if of_cases else []
     every = records(rows, {}) + footer
-    frame = pd.DataFrame(every)
-    for heading in rows:  # or whole numbers beside a blank would become floats
-        frame[heading] = pd.Series([record[heading] for record in every], dtype=object)
-
+    # Labels stay objects, or whole numbers beside a blank would become floats.
+    frame = pd.DataFrame(
+        {
+            n: pd.Series([record[n] for record in every], dtype=object if n in rows else None)
+            for n in every[0]
+        }
+    )
     over = "splits of {}" if run.classifies else "cases of {}, each case's repeats averaged"
     method_note = f"{', '.join(spec.statistic).capitalize()} over {over}."
     method_note += f" Pooled over {', '.join(spec.pool)}." * bool(spec.pool)
