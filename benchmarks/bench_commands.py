@@ -66,7 +66,7 @@ def scaling(scratch: Path) -> Iterator[Ratio | Limit]:
     (short, small), (long, large) = (_on_folder(each, "--jobs", 1) for each in (few, many))
     yield Limit("Time for ten times the cases", long / short, 11, "x")
     yield Limit("Memory for ten times the cases, the results included", large / small, 2, "x")
-    for folder, repeats, name in ((few, 800, "60 cases"), (one, 40_000, "one case")):
+    for folder, repeats, name in ((few, 2000, "60 cases"), (one, 100_000, "one case")):
         alone, both = (_on_folder(folder, "--repeats", repeats, "--jobs", n)[0] for n in (1, 2))
         yield Ratio(f"Two workers: {name}, {repeats:,} repeats", "one worker", both, alone, 1.8)
 

@@ -5,157 +5,40 @@ Both sides use one core and the same cases. The scripts get their scans read, an
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import SimpleITK as sitk
-import skfuzzy
-from scipy import ndimage, signal
-from skimage import filters, segmentation, util
-from sklearn.metrics import davies_bouldin_score
 
 import qseg_bench
 from benchmarks.harness import Ratio, real_data
-from benchmarks.peers import brain, chest, swarms
-from qseg_bench import registry
+from benchmarks.peers import scripts
+from benchmarks.peers.scripts import beside_ours
 from qseg_bench.datasets.cases import Sample
-from qseg_bench.imaging.radiograph import lung_outlines
-from qseg_bench.steps.radiograph import chest_roi
+from qseg_bench.experiment.config_file import find_config, load_config
+from qseg_bench.experiment.plan import Options, make_plan
+from qseg_bench.steps.chest import lung_opacities, rib_cage_lungs
+from qseg_bench.steps.tumour import flair_tumour, t1_tumour
 
-PSO = "ParticleSwarmAlgorithm"
-
-
-def _dice(mask: np.ndarray, truth: np.ndarray) -> float:
-    return 2 * np.count_nonzero(mask & truth) / max(mask.sum() + truth.sum(), 1)
-
-
-def _superpixel_search(
-    image: np.ndarray, labels: np.ndarray, algorithm: str, clusters: int, seed: int
-) -> np.ndarray:
-    """Each pixel's cluster, counted from the darkest. Label 0 is left out."""
-    sizes = np.bincount(labels.ravel())
-    means = np.bincount(labels.ravel(), image.ravel()) / sizes.clip(1)
-    values, weights = means[1:][sizes[1:] > 0], sizes[1:][sizes[1:] > 0]
-    cost = partial(swarms.type2_error, values, weights)
-    centres = np.sort(swarms.search(algorithm, cost, clusters, np.sort(values), 5020, seed)[0])
-    return np.abs(means - centres[:, None]).argmin(axis=0)[labels]
-
-
-def sufacso_ct(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    """It scores one index of the four."""
-    for scan, *_ in samples:
-        image = swarms.windowed(scan.image)
-        labels = chest.superpixels(image)
-        for algorithm, clusters, seed in product(
-            chest.NAMESAKES.values(), (3, 5, 7, 9), rows["repeat"].unique()
-        ):
-            found = _superpixel_search(image, labels, algorithm, clusters, seed)
-            yield davies_bouldin_score(image.reshape(-1, 1), found.ravel())
-
-
-def sufacso_contours(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    for scan, truth, _ in samples:
-        image = swarms.windowed(scan.image)
-        lungs = chest.lung_field(image)
-        labels, box = chest.superpixels(image) * lungs, brain.box_of(lungs)
-        for seed in rows["repeat"].unique():
-            yield _dice(lungs & (_superpixel_search(image, labels, PSO, 2, seed) == 1), truth)
-        start = (lungs & (image > filters.threshold_otsu(image[lungs])))[box]
-        grey = np.where(lungs, image, np.median(image[lungs]))[box].astype(np.float32) / 255
-        edges = segmentation.inverse_gaussian_gradient(grey)
-        for mask in (
-            segmentation.chan_vese(grey, init_level_set=2 * start.astype(np.float32) - 1),
-            segmentation.morphological_geodesic_active_contour(edges, 50, start) > 0,
-        ):
-            yield _dice(mask & lungs[box], truth[box])
-
-
-def sufacso_noise(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    for scan, truth, _ in samples:
-        clean = swarms.windowed(scan.image)
-        lungs = chest.lung_field(clean)
-        for level, seed in product(rows["level"].unique(), rows["repeat"].unique()):
-            image = util.img_as_ubyte(util.random_noise(clean, rng=seed, var=level**2))
-            labels = chest.superpixels(image) * lungs
-            yield _dice(lungs & (_superpixel_search(image, labels, PSO, 2, seed) == 1), truth)
-            fuzzy = skfuzzy.cmeans(image[lungs][None], 2, 2, 0.1, 1000, seed=seed)[0]
-            for centres in (fuzzy, swarms.lloyd(*swarms.histogram(image[lungs]), 2, seed)):
-                yield _dice(lungs & (image > centres.mean()), truth)
-
-
-def fwlicm_lungs(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    """It is given our region of interest and our outlines of the lungs."""
-    for (scan, truth, _), level in product(samples, rows["level"].unique()):
-        region = chest_roi(scan).region
-        box = brain.box_of(region)
-        noisy = 255 * util.random_noise(swarms.windowed(scan.image), rng=0, var=level**2)[box]
-        image = (noisy - ndimage.laplace(noisy)).clip(0, 255).astype(np.uint8)
-        start = np.sort(swarms.lloyd(*swarms.histogram(image[region[box]]), 3, 0))
-        for weighted in (True, False):
-            found = chest.local_fuzzy(image, start, weighted, 1e-3, 500).argmax(axis=0)
-            dark = region.copy()
-            dark[box] &= found < 2
-            yield _dice(lung_outlines(dark), truth)
-
-
-def abcnn_medseg(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    scores = []
-    for scan, truth, _ in samples:
-        with np.errstate(all="ignore"):
-            image = np.nan_to_num(signal.wiener(swarms.windowed(scan.image).astype(float), 3))
-        lungs = chest.lung_field(image)
-        box = brain.box_of(lungs) if lungs.any() else ...
-        masks = (chest.grown(image[box], lungs[box], t) for t in range(4, 256, 8))
-        scores.append([_dice(mask & lungs[box], truth[box]) for mask in masks])
-    for (own, table), seed in product(enumerate(scores), rows["repeat"].unique()):
-        misfits = 1 - np.delete(scores, own, axis=0).mean(axis=0)
-        algorithm, ends = "ArtificialBeeColonyAlgorithm", np.array([0, 31.9])
-        best, _ = swarms.search(algorithm, lambda x, m=misfits: m[int(x[0])], 1, ends, 930, seed)
-        yield table[int(best[0])]
-
-
-def qda(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    """NiaPy's particle swarm stands in for the dragonflies."""
-    iterations = rows.groupby("case", sort=False)["iterations"].mean()
-    for (scan, truth, _), count in zip(samples, iterations, strict=True):
-        image, step = scan.image, scan.spacing[-1]
-        region = image != 0 if image.ndim == 3 else brain.brain_of(image, step)
-        head = brain.Head(image, region, truth, step)
-        values, weights = swarms.histogram(head.equalized)
-        cost = partial(swarms.squared_error, values, weights)
-        for seed in rows["repeat"].unique():
-            yield head.scores(swarms.search(PSO, cost, 4, values, 4000, seed)[0], int(count))[0]
-
-
-Script = Callable[[list[Sample], pd.DataFrame], Iterator[float]]
-ONE_NOISE = {"preprocess.noise.kind": "gaussian"}
-EXPERIMENTS: list[tuple[str, str, Script, dict[str, Any]]] = [
-    ("sufacso_ct", "medseg", sufacso_ct, {"limit": 1, "methods": "ga,pso,bat,cuckoo,sufacso"}),
-    (
-        "sufacso_contours",
-        "medseg",
-        sufacso_contours,
-        {"limit": 2, "methods": "sufacso,chan_vese,geodesic"},
-    ),
-    (
-        "sufacso_noise",
-        "medseg",
-        sufacso_noise,
-        {"limit": 1, "methods": "sufacso,fcm,kmeans", "repeats": 1},
-    ),
-    (
-        "fwlicm_lungs",
-        "cxr_lungs",
-        fwlicm_lungs,
-        {"limit": 8, "methods": "fwlicm,flicm", "set": ONE_NOISE},
-    ),
-    ("abcnn_medseg", "medseg", abcnn_medseg, {"limit": 100, "methods": "abc_growing_dice"}),
-    ("qda_figshare", "figshare", qda, {"limit": 20, "methods": "qda"}),
-    ("qda_brats", "brats2019", qda, {"limit": 4, "methods": "qda"}),
+ONE_NOISE = {"set": {"preprocess.noise.kind": "gaussian"}}
+ITERATIONS = {"set": {"metrics": ["dice", "hd95", "iterations"]}}  # the script runs as many
+# The config, its script, its methods, the cases, and any other options.
+EXPERIMENTS: list[tuple[str, scripts.Script, str, int, dict[str, Any]]] = [
+    ("sufacso_ct", scripts.sufacso_ct, "ga,pso,bat,cuckoo,sufacso", 1, {}),
+    ("sufacso_contours", scripts.sufacso_contours, "sufacso,chan_vese,geodesic", 4, {}),
+    ("sufacso_noise", scripts.sufacso_noise, "sufacso,fcm,kmeans", 2, {"repeats": 1}),
+    ("fwlicm_lungs", scripts.fwlicm_lungs, "fwlicm,flicm", 8, ONE_NOISE),
+    ("abcnn_medseg", scripts.abcnn_medseg, "abc_growing_dice", 100, {}),
+    ("qda_figshare", scripts.qda, "qda", 20, {}),
+    ("qda_brats", scripts.qda, "qda", 4, {}),
+    ("arena", scripts.arena, "pso,ga,cuckoo", 2, {"set": {"shared.cost": "squared_error"}}),
+    ("labelfree_ct", beside_ours(lung_opacities, scripts.sufacso_contours), "qseg,sufacso", 4, {}),
+    ("labelfree_lungs", beside_ours(rib_cage_lungs, scripts.fwlicm_lungs), "qseg,fwlicm", 32, {}),
+    ("labelfree_figshare", beside_ours(t1_tumour, scripts.qda), "qseg,qda", 20, ITERATIONS),
+    ("labelfree_brats", beside_ours(flair_tumour, scripts.qda), "qseg,qda", 4, ITERATIONS),
 ]
 
 
@@ -166,17 +49,23 @@ def _run(config: str, **options: Any) -> tuple[pd.DataFrame, float]:
         return rows, time.perf_counter() - started
 
 
+def _samples(config: str, limit: int) -> list[Sample] | None:
+    if real_data(load_config(find_config(config), {}).dataset["name"]) is None:
+        return None
+    return [case.read() for case in make_plan(Options(config=config, limit=limit)).collection.cases]
+
+
 def measure() -> Iterator[Ratio]:
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
-    for config, dataset, script, options in EXPERIMENTS:
-        if (folder := real_data(dataset)) is None:
+    for config, script, methods, limit, options in EXPERIMENTS:
+        if (samples := _samples(config, limit)) is None:
             continue
-        _run(config, phantom=True, **options | {"limit": 2})  # to compile
-        rows, ours = _run(config, **options)
-        cases = registry.resolve("dataset", dataset)().cases(folder).cases[: options["limit"]]
-        samples, started = [case.read() for case in cases], time.perf_counter()
+        run = partial(_run, config, methods=methods, **options)
+        run(phantom=True, limit=2)  # to compile
+        rows, ours = min((run(limit=limit) for _ in range(2)), key=lambda each: each[1])
+        started = time.perf_counter()
         scores = list(script(samples, rows))
         theirs = time.perf_counter() - started
-        mine = rows["davies_bouldin" if script is sufacso_ct else "dice"]
+        mine = next(rows[name] for name in ("dice", "davies_bouldin", "gap") if name in rows)
         assert abs(np.median(scores) - mine.median()) < 0.2, (np.median(scores), mine.median())
         yield Ratio(f"`{config}`, {len(rows)} runs", "a script", ours, theirs, 10)

@@ -1,1 +1,1 @@
-"""The same work as qseg does, written on existing libraries. None of it imports qseg."""
+"""The same work as qseg does, on existing libraries. A script says what it takes from qseg."""
