@@ -8,6 +8,7 @@ from scipy import ndimage, signal
 from skimage import exposure
 
 from qseg_bench.imaging import filters
+from qseg_bench.imaging.gaussian import blurred, steepness
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.resampling import resized
 from qseg_bench.imaging.scan import Scan
@@ -66,3 +67,18 @@ def test_resizing_equals_pillow(image, rows, columns, kind):
     picture = Image.fromarray(image.astype(np.float32))
     expected = np.array(picture.resize((columns, rows), Image.Resampling.BILINEAR))
     assert resized(image, (rows, columns)) == pytest.approx(expected, rel=1e-6, abs=1e-9)
+
+
+@given(
+    arrays(np.uint8, array_shapes(min_dims=2, max_dims=3, min_side=1, max_side=9)),
+    st.sampled_from([0.1, 0.7, 2.5]),
+    st.sampled_from([("symmetric", "reflect"), ("edge", "nearest")]),
+)
+def test_gaussian_filters_equal_scipy(image, sigma, edges):
+    grey, sigmas, (edge, mode) = image.astype(np.float32), [sigma, 0, 1][: image.ndim], edges
+    expected = ndimage.gaussian_filter(grey, sigmas, mode=mode)
+    assert blurred(image, np.array(sigmas), edge=edge) == pytest.approx(expected, abs=1e-4)
+    expected = ndimage.gaussian_filter(grey, sigma, [1, 0, 0][: image.ndim], mode=mode)
+    assert blurred(image, sigma, 0, edge) == pytest.approx(expected, abs=1e-4)
+    expected = ndimage.gaussian_gradient_magnitude(grey, sigma, mode=mode)
+    assert steepness(image, sigma, edge) == pytest.approx(expected, abs=1e-4)

@@ -10,6 +10,7 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from qseg_bench.imaging.components import Components, fill_holes
+from qseg_bench.imaging.gaussian import blurred
 from qseg_bench.imaging.lung_field import interior_of, unframed
 from qseg_bench.imaging.morphology import dilate, erode, opening, padded_closing
 from qseg_bench.imaging.resampling import resized
@@ -39,7 +40,7 @@ def survey(volume: np.ndarray, spacing: tuple[float, ...], aerated: float) -> Su
     """None without air inside a body. Lung is what is less dense than `aerated`."""
     extent = np.multiply(volume.shape[1:], spacing)
     grid = tuple(max(round(_SURVEY * side / extent.max()), 1) for side in extent)
-    grey = np.stack([ndimage.gaussian_filter(resized(plane, grid), 0.7) for plane in volume])
+    grey = np.stack([blurred(resized(plane, grid), 0.7) for plane in volume])
     if np.ptp(grey) <= 1e-4 * abs(grey).max():
         return None
     # A scanner pads its circle with one value, which may lie further below air than tissue above.

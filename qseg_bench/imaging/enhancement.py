@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from qseg_bench.imaging.components import strongest_components
+from qseg_bench.imaging.gaussian import blurred, steepness
 from qseg_bench.imaging.head_slice import Head, find_head
 from qseg_bench.imaging.resampling import resampled
 from qseg_bench.imaging.star_outlines import EQUAL_AREAS, Outlines, outlines
@@ -69,11 +69,11 @@ def _bright(head: Head, centres: np.ndarray, rules: Rules) -> tuple[Outlines, np
     # Clipped, or the edges of fluid, bone and fat would outweigh that of the tumour.
     relief = head.image.clip(0.9, 1.5)
     found = _sharper_half(outlines(relief, centres, [(3, 15), (10, 50)], blur=1.2, faint=0.04))
-    smooth = ndimage.gaussian_filter(head.image, 1)
+    smooth = blurred(head.image, 1)
     enhancing = found.mean(_ramp(smooth, *_ENHANCED) * _ramp(head.image, *_FAT))
     unlike_brain = 1.05 - found.mean(head.brain)
     # Fat, marrow and knots of vessels are bright too, but streaky.
-    streaks = found.mean(ndimage.gaussian_gradient_magnitude(head.image, 1), EQUAL_AREAS[:3]) + 0.01
+    streaks = found.mean(steepness(head.image, 1), EQUAL_AREAS[:3]) + 0.01
     at_sella = found.mean(_ramp(head.depth / head.depth.max(), 0.7, 0.9))
     score = _as_mass(found, head, rules) * enhancing * unlike_brain / np.sqrt(streaks)
     score *= (np.minimum(found.sizes, rules.largest) / 20) ** rules.size
@@ -84,9 +84,9 @@ def _dark(head: Head, centres: np.ndarray, rules: Rules) -> tuple[Outlines, np.n
     """Masses that do not enhance: darker than brain, brighter than fluid, and on one side only."""
     relief = -head.image.clip(0.5, 1.1)
     found = _sharper_half(outlines(relief, centres, [(8, 50)], blur=3, faint=0.02))
-    smooth, cavity = ndimage.gaussian_filter(head.image, 1), head.outside == 0
+    smooth, cavity = blurred(head.image, 1), head.outside == 0
     darker = _ramp(smooth, 0.95, 0.8) * cavity
-    one_sided = darker * (1 - mirrored(ndimage.gaussian_filter(darker, 2), cavity))
+    one_sided = darker * (1 - mirrored(blurred(darker, 2), cavity))
     dim = found.mean(one_sided * _ramp(smooth, rules.fluid - 0.1, rules.fluid + 0.1))
     at_ventricles = found.mean(_ramp(head.depth / head.depth.max(), 0.6, 0.8))
     score = _as_mass(found, head, rules) * dim**1.5 * _beside_brain(found, head)

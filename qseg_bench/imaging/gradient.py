@@ -4,18 +4,23 @@ doi:10.1109/TFUZZ.2018.2889018.
 """
 
 import numpy as np
-from scipy import ndimage
 
+from qseg_bench.imaging.gaussian import blurred, correlated
 from qseg_bench.imaging.reconstruction import WHITE, open_then_close
 
 STEEPEST = WHITE - 1  # one level is left free for finding the minima
+_DIFFERENCE, _SMOOTHING = np.array([[-1.0, 0.0], [1.0, 2.0]])  # Sobel's weights, to the middle
 
 
 def sobel_gradient(plane: np.ndarray, sigma: float) -> np.ndarray:
     """The Sobel magnitude of the blurred slice, in 16 bits, scaled so that its peak is STEEPEST."""
     lifted = np.subtract(plane, plane.min(), dtype=np.float32)
-    blurred = ndimage.gaussian_filter(lifted, sigma, mode="nearest")
-    magnitude = np.hypot(*(ndimage.sobel(blurred, axis, mode="nearest") for axis in (0, 1)))
+    smooth = blurred(lifted, sigma, edge="edge")
+    slopes = [correlated(smooth, axis, _DIFFERENCE, True, "edge") for axis in (0, 1)]
+    down, across = (
+        correlated(slopes[axis], 1 - axis, _SMOOTHING, False, "edge") for axis in (0, 1)
+    )
+    magnitude = np.hypot(down, across)
     return np.rint(magnitude * (STEEPEST / (magnitude.max() or 1))).astype(np.uint16)
 
 

@@ -7,6 +7,7 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from qseg_bench.imaging.components import largest_components, strongest_components
+from qseg_bench.imaging.gaussian import blurred, steepness
 from qseg_bench.imaging.hull import hull
 from qseg_bench.imaging.morphology import closing, dilate, erode
 from qseg_bench.imaging.tissue import local_mean
@@ -33,20 +34,18 @@ def _depth(smooth: np.ndarray) -> np.ndarray:
 
 def find_head(image: np.ndarray, texture: float) -> Head | None:
     """Brain is the bulk of smooth tissue. It has up to `texture` times its usual gradient."""
-    smooth = ndimage.gaussian_filter(image, 1)
+    smooth = blurred(image, 1)
     if np.quantile(smooth, 0.99) <= 0:
         return None
     depth = _depth(smooth)
-    slope = ndimage.gaussian_gradient_magnitude(image, 1)
+    slope = steepness(image, 1)
     deep = depth > 0.3 * depth.max()
     sample = deep & (smooth > np.median(smooth[deep]) / 2)
-    roughness = (
-        ndimage.gaussian_filter(slope, 3)[sample] / ndimage.gaussian_filter(image, 3)[sample]
-    )
+    roughness = blurred(slope, 3)[sample] / blurred(image, 3)[sample]
     sample[sample] = roughness <= np.quantile(roughness, 0.4)
     level = np.median(smooth[sample])
 
-    smooth, slope = smooth / level, ndimage.gaussian_filter(slope, 2) / level
+    smooth, slope = smooth / level, blurred(slope, 2) / level
     even = slope <= max(texture * np.median(slope[sample]), 0.01)  # the floor: noiseless images
     like_brain = even & (smooth > _NORMAL[0]) & (smooth < _NORMAL[1]) & (depth > _SKIN)
     cores = erode(like_brain, _GYRUS)

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from qseg_bench.imaging.boxes import bounding_box, embed
 from qseg_bench.imaging.components import fill_holes, strongest_components
+from qseg_bench.imaging.gaussian import blurred
 from qseg_bench.imaging.morphology import dilate, erode, opening, padded_closing
 from qseg_bench.imaging.resampling import resampled
 from qseg_bench.imaging.tissue import bias_field, local_mean, mirrored, spread
@@ -62,7 +62,7 @@ def _search(
     if not inner.any():
         return None
     evidence = _evidence(image, inner, spacing, rules)
-    peak = ndimage.gaussian_filter(evidence, np.divide(rules.blur, spacing)).max()
+    peak = blurred(evidence, np.divide(rules.blur, spacing)).max()
     tumour = seed = strongest_components(evidence > peak / 2, evidence, rules.satellite)
     for _ in range(_ROUNDS):
         normal = inner & ~dilate(tumour, rules.margin, spacing)
@@ -98,7 +98,7 @@ def whole_tumour(
     # The border is drawn again at full resolution, within one coarse voxel.
     rough, limit = (resampled(each, image.shape) for each in found)
     tumour = rough > 0.5
-    bright = ndimage.gaussian_filter(image, np.divide(_NOISE, spacing)) > limit
+    bright = blurred(image, np.divide(_NOISE, spacing)) > limit
     tumour = erode(tumour, _GRID, spacing) | dilate(tumour, _GRID, spacing) & bright
     tumour = opening(_solid(tumour, 0, spacing), _GRID, spacing)
     return embed(tumour & brain, box, shape)

@@ -14,6 +14,7 @@ from skimage.morphology import disk
 from qseg_bench.imaging.aeration import survey, whole_lungs, with_bronchograms
 from qseg_bench.imaging.boxes import as_volume, bounding_box
 from qseg_bench.imaging.components import Components
+from qseg_bench.imaging.gaussian import blurred
 from qseg_bench.imaging.hull import hull
 from qseg_bench.imaging.morphology import closing, dilate, erode, opening
 from qseg_bench.imaging.resampling import resized
@@ -47,7 +48,7 @@ def _distance(mask: np.ndarray) -> np.ndarray:
 
 
 def _lesions(density: np.ndarray, aerated: np.ndarray, signs: Signs) -> np.ndarray:
-    density = ndimage.gaussian_filter(density, 0.6)
+    density = blurred(density, 0.6)
     air = with_bronchograms(aerated, density < signs.dense, signs.gap * _CELLS)
     lungs = whole_lungs(air, signs.ball * _CELLS)
     # The dome of the diaphragm may be an island in the lung.

@@ -4,9 +4,9 @@ Shapes are worked out on a coarse square grid, so the image's size and aspect do
 """
 
 import numpy as np
-from scipy import ndimage
 
 from qseg_bench.imaging.components import largest_components
+from qseg_bench.imaging.gaussian import blurred
 from qseg_bench.imaging.hull import hull
 from qseg_bench.imaging.morphology import opening
 from qseg_bench.imaging.resampling import resized
@@ -27,7 +27,7 @@ def chest_region(image: np.ndarray, depth: float) -> np.ndarray:
     A pixel is in a basin if, to its left, right, top and bottom, something is brighter by
     `depth` of the grey range. The air around the body is as dark, but is not enclosed.
     """
-    grey = ndimage.gaussian_filter(resized(image, _GRID), _BLUR)
+    grey = blurred(resized(image, _GRID), _BLUR)
     rims = [np.rot90(np.maximum.accumulate(np.rot90(grey, turn)), -turn) for turn in range(4)]
     basins = np.min(rims, axis=0) - grey > depth * np.ptp(np.percentile(grey, [2, 98]))
     region = resized(hull(np.logical_or(*_one_a_side(basins))), image.shape) > 0.5

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from qseg_bench.compiled import kernel
+from qseg_bench.imaging.gaussian import blurred
 from qseg_bench.imaging.resampling import resized
 
 _SIDE = 128
@@ -40,22 +42,34 @@ class _Wall(NamedTuple):
     height: float
 
 
+@kernel
+def _nearest(image: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    values = np.empty(rows.size)
+    for i in range(rows.size):
+        y, x = int(np.rint(rows[i])), int(np.rint(columns[i]))
+        values[i] = image[min(max(y, 0), _SIDE - 1), min(max(x, 0), _SIDE - 1)]
+    return values
+
+
 def _at(image: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The nearest cells."""
-    rows, columns = (np.rint(each).astype(int).clip(0, _SIDE - 1) for each in (rows, columns))
-    return image[rows, columns]
+    places = np.empty((2, *np.broadcast_shapes(rows.shape, columns.shape)))
+    places[0], places[1] = rows, columns
+    return _nearest(image, *places.reshape(2, -1)).reshape(places.shape[1:])
 
 
 def _spine(grey: np.ndarray) -> np.ndarray:
     """Its column in each row: the bright line about which the upper chest is most symmetric."""
-    smooth, rows = ndimage.gaussian_filter(grey, 2.5), np.arange(16, 80, 2)
+    smooth, rows = blurred(grey, 2.5), np.arange(16, 80, 2)
     centre, tilt = (
         a.reshape(-1, 1) for a in np.meshgrid(range(44, 85), np.linspace(-1, 1, 21) / 4)
     )
     lines = centre + tilt * (np.arange(_SIDE) - rows.mean())
 
+    middles = lines[:, rows]
+
     def beside(offset: int) -> np.ndarray:
-        return _at(smooth, rows, lines[:, rows] + offset)
+        return _at(smooth, rows, middles + offset)
 
     # The middle of each lung lies about 18 cells from the spine.
     ridge = beside(0) - (beside(18) + beside(-18)) / 2
@@ -65,9 +79,9 @@ def _spine(grey: np.ndarray) -> np.ndarray:
 
 def _wall_scores(half: np.ndarray, blur: float) -> np.ndarray:
     """For each top, width and height: how well the grey rises across that arc, and then falls."""
-    down, across = (ndimage.gaussian_filter(half, blur, order) for order in ((1, 0), (0, 1)))
-    steepness = np.hypot(down, across) + _FAINT
-    down, across = down / steepness, across / steepness
+    down, across = (blurred(half, blur, slope=axis) for axis in (0, 1))
+    size = np.hypot(down, across) + _FAINT
+    down, across = down / size, across / size
     top, width, height, angle = np.ix_(_TOPS, _WIDTHS, _HEIGHTS, np.linspace(0, 1.4, 24))
     rows = top + width * height * (1 - np.cos(angle))
     columns = width * (_APEX + (1 - _APEX) * np.sin(angle))
@@ -89,7 +103,7 @@ def _dome_scores(half: np.ndarray, width: float, drop: float, shape: Proportions
     """For each row of the summit: an edge, with lung above it and the bright abdomen below."""
     across = np.linspace(0.45, 0.85, 16)  # clear of most of the heart
     rows = _DOMES[:, None] + width * (_sag(across, shape.arch) + drop)
-    down = ndimage.gaussian_filter(half, shape.blur, (1, 0))
+    down = blurred(half, shape.blur, slope=0)
     edge = _at(down / (abs(down) + 4 * _FAINT), rows, across * width)
     steps = np.arange(1, 12)[:, None, None]
     above, below = (_at(half, rows + way * steps, across * width).mean(axis=0) for way in (-1, 1))

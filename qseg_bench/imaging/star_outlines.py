@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from qseg_bench.compiled import kernel
+from qseg_bench.imaging.gaussian import blurred
 
 _RAYS = 32
 _ANGLES = np.arange(_RAYS) * 2 * np.pi / _RAYS
@@ -124,7 +124,7 @@ def outlines(
 
     A slope of `faint` counts half as much as the steepest, so an edge must go all the way round.
     """
-    slopes = np.dstack([ndimage.gaussian_filter(image, blur, order) for order in ((1, 0), (0, 1))])
+    slopes = np.dstack([blurred(image, blur, slope=axis) for axis in (0, 1)])
     slopes /= np.linalg.norm(slopes, axis=2, keepdims=True) + faint
     found = []
     for least, most in ranges:

@@ -1,10 +1,13 @@
 """Measuring a scan against its own normal tissue. Lengths are in mm."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
-from scipy import ndimage
+
+from qseg_bench.imaging.gaussian import blurred
 
 _SAMPLES = 20_000  # voxels; ample for eight coefficients
 _REFITS = 6
@@ -21,8 +24,8 @@ def local_mean(
 
     It tends to 0 where the weight is under `doubt`.
     """
-    total = ndimage.gaussian_filter(image * region, sigma, output=np.float32, truncate=sigmas)
-    weight = ndimage.gaussian_filter(region, sigma, output=np.float32, truncate=sigmas)
+    total = blurred(image * region, sigma, sigmas=sigmas)
+    weight = blurred(region, sigma, sigmas=sigmas)
     return total / (weight + np.float32(doubt))
 
 
@@ -35,6 +38,10 @@ def mirrored(image: np.ndarray, brain: np.ndarray) -> np.ndarray:
 def spread(deviations: np.ndarray) -> float:
     """A standard deviation that outliers do not move."""
     return 1.4826 * float(np.median(np.abs(deviations)))
+
+
+def _term(axes: Sequence[np.ndarray], powers: Sequence[int], weight: Any = 1.0) -> Any:
+    return math.prod((axis**power for axis, power in zip(axes, powers, strict=True)), start=weight)
 
 
 def bias_field(image: np.ndarray, normal: np.ndarray) -> np.ndarray:
@@ -52,8 +59,8 @@ def bias_field(image: np.ndarray, normal: np.ndarray) -> np.ndarray:
     points = np.nonzero(normal & (image > 0))
     rows = np.unique(sum(points[:-1]), return_inverse=True)[1]
     points = tuple(each[rows % (1 + rows.size // _SAMPLES) == 0] for each in points)
-    places = np.column_stack([axis[each] for axis, each in zip(axes, points, strict=True)])
-    terms = np.column_stack([np.prod(places**each, axis=1) for each in powers])
+    places = [axis[each].astype(float) for axis, each in zip(axes, points, strict=True)]
+    terms = np.column_stack([_term(places, each) for each in powers])
     logs = np.log(image[points], dtype=np.float64)
     residuals = logs - np.median(logs)
     for _ in range(_REFITS):  # Tukey's biweight
@@ -61,8 +68,5 @@ def bias_field(image: np.ndarray, normal: np.ndarray) -> np.ndarray:
         fit = np.linalg.lstsq(terms * weights[:, None], logs * weights)[0]
         residuals = logs - terms @ fit
     grid = np.ix_(*axes)
-    field = sum(
-        math.prod((axis**power for axis, power in zip(grid, each, strict=True)), start=weight)
-        for weight, each in zip(fit, powers, strict=True)
-    )
+    field = sum(_term(grid, each, weight) for weight, each in zip(fit, powers, strict=True))
     return np.exp(np.clip(field, logs.min(), logs.max())).astype(np.float32)

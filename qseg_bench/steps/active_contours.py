@@ -5,11 +5,11 @@ from typing import Annotated
 
 import numpy as np
 from annotated_types import Interval
-from scipy import ndimage
 
 from qseg_bench.imaging import chan_vese as regions
 from qseg_bench.imaging import geodesic
 from qseg_bench.imaging.boxes import bounding_box
+from qseg_bench.imaging.gaussian import steepness
 from qseg_bench.imaging.scan import Mask, Scan
 from qseg_bench.settings import Count, NonNegative, Positive
 
@@ -62,8 +62,7 @@ def geodesic_contour(
     """The geodesic active contour, in its morphological form, started from the mask."""
 
     def evolve(image: np.ndarray, start: np.ndarray) -> np.ndarray:
-        steepness = ndimage.gaussian_gradient_magnitude(image, sigma, mode="nearest")
-        edges = 1 / np.sqrt(1 + edge_gain * steepness)
+        edges = 1 / np.sqrt(1 + edge_gain * steepness(image, sigma, "edge"))
         return geodesic.geodesic_contour(edges, start, balloon, iterations)
 
     return _evolved(scan, mask, evolve)
