@@ -61,6 +61,19 @@ def test_stripping_is_harmless_on_a_stripped_volume(modality):
     assert np.array_equal(brain.strip_skull(scan).image, scan.image)
 
 
+def test_a_very_bright_tumour_does_not_make_a_stripped_volume_look_like_a_head():
+    scan, truth, _ = stripped_volume(1, "flair")
+    bright = replace(scan, image=scan.image * np.where(truth, 4, 1))
+    assert np.array_equal(brain.strip_skull(bright).region, scan.image > 0)
+
+
+def test_a_slab_of_a_head_on_a_blank_ground_loses_its_scalp():
+    radius = np.hypot(*np.mgrid[-128:128, -128:128])
+    head = np.select([radius < 65, radius < 80, radius < 90], [400, 40, 600]).astype(np.int16)
+    region = brain.strip_skull(Scan(np.stack([head] * 5), (5.0, 1.0, 1.0))).region[2]
+    assert region[radius < 60].all() and not region[radius > 80].any()
+
+
 def test_a_blank_image_is_refused():
     with pytest.raises(DataError, match="no brain"):
         brain.strip_skull(Scan(np.zeros((4, 9, 9), np.int16), (1, 1, 1)))

@@ -7,7 +7,7 @@ from scipy import stats
 
 from qseg_bench.clustering.squared_error import sort_into
 from qseg_bench.optimizers import draws
-from qseg_bench.seeds import generator
+from qseg_bench.seeds import generator, seed_from, seeder
 
 
 def test_the_functions_are_good_to_twelve_digits():
@@ -48,3 +48,9 @@ def test_centres_are_sorted_with_ties(size):
     for source in generator(size).integers(0, 12, (50, size)) * 1.0:
         sort_into(target := np.empty(size), source)
         assert np.array_equal(target, np.sort(source))
+
+
+@pytest.mark.parametrize("identity", [(0,), (7, "it's None)", "ffqoak")])
+@pytest.mark.parametrize("repeat", [None, 0, 12])
+def test_a_seeder_gives_the_seeds_of_the_whole_identity(identity, repeat):
+    assert seeder(*identity)(repeat) == seed_from(*identity, repeat)

@@ -11,6 +11,7 @@ from qseg_bench.clustering.result import Clustering
 from qseg_bench.imaging.histogram import Histogram
 from qseg_bench.imaging.scan import Mask
 from qseg_bench.metrics import fidelity, overlap
+from qseg_bench.metrics.overlap import count_overlap
 
 
 @given(st.integers(0, 10**6), st.integers(2, 5))
@@ -53,3 +54,9 @@ def test_gap_of_a_hand_worked_case():
     histogram = Histogram.of(np.array([[0, 2, 10]], np.uint8))
     assert fidelity.gap(Clustering(histogram, np.array([0.0, 10.0]))) == 1
     assert fidelity.gap(Clustering(histogram, np.array([1.0, 10.0]))) == 0
+
+
+def test_overlap_counts_of_a_large_mask_equal_numpy():
+    mask, truth = np.random.default_rng(0).random((2, 400, 700)) < 0.97
+    expected = (mask & truth).sum(), mask.sum(), truth.sum(), truth.size
+    assert count_overlap(mask, truth) == expected

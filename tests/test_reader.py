@@ -2,6 +2,7 @@
 
 import shutil
 import struct
+import warnings
 import zlib
 from pathlib import Path
 
@@ -180,6 +181,22 @@ def test_a_mask_in_any_form_is_the_same_truth(form):
 
 def test_rounding_noise_is_an_empty_mask():
     assert not read_sample(picture(GREY, "x.png"), tiff(GREY * 1e-6, "m.tif")).truth.any()
+
+
+@pytest.mark.parametrize("packing", ["plain", "deflated", "rle"])
+def test_a_large_dicom_file_in_any_packing_and_cut_short(packing):
+    hu = np.random.default_rng(0).integers(-1024, 3000, (70, 90))
+    path = dicom((hu + 1024).astype("u2"), "x.dcm", RescaleSlope=1, RescaleIntercept=-1024)
+    file = pydicom.dcmread(path)
+    if packing == "rle":
+        file.compress(pydicom.uid.RLELossless)
+    elif packing == "deflated":
+        file.file_meta.TransferSyntaxUID = pydicom.uid.DeflatedExplicitVRLittleEndian
+    file.save_as(path)
+    assert np.array_equal(read_sample(path).scan.image, hu)
+    path.write_bytes(path.read_bytes()[:-2000])
+    with warnings.catch_warnings(action="ignore"), pytest.raises(DataError, match="truncated"):
+        read_sample(path)
 
 
 def test_a_dicom_file_of_several_frames_keeps_its_scale_and_spacing_in_groups():

@@ -29,13 +29,15 @@ def is_on_blank_ground(image: np.ndarray) -> bool:
 
 
 def looks_stripped(scan: Scan, foreground: np.ndarray) -> bool:
-    """Whether it has a brain's size, or its fullest slice is nearly all tissue.
+    """Whether it is a whole body of a brain's size, or its fullest slice is nearly all tissue.
 
     Air and bone are dark, but not blank. The size still tells where a large, bright tumour lifts
     Otsu's threshold over the brain's grey level.
     """
     areas = [np.count_nonzero(plane) for plane in as_volume(foreground)]
-    if is_on_blank_ground(scan.image) and sum(areas) * np.prod(scan.spacing) < _LARGEST_BRAIN:
+    is_whole = 2 * max(areas[0], areas[-1]) < max(areas)  # a slab of a head is small too
+    is_small = sum(areas) * np.prod(scan.spacing) < _LARGEST_BRAIN
+    if is_whole and is_small and is_on_blank_ground(scan.image):
         return True
     tissue = _tissue(as_volume(scan.image)[np.argmax(areas)])
     return bool(np.count_nonzero(tissue) >= _SOLID * max(areas))

@@ -12,13 +12,13 @@ from qseg_bench.compiled import kernel
 from qseg_bench.optimizers.draws import fill_stable, fill_uniform
 from qseg_bench.optimizers.problem import (
     Problem,
-    clip,
     evaluate_all,
     exhausted,
     keep_better,
     pick,
     populate,
 )
+from qseg_bench.optimizers.tiles import follow_leader, new_tiles, within
 from qseg_bench.settings import Population, Positive, Share
 
 __all__ = ["cuckoo"]
@@ -36,24 +36,24 @@ def cuckoo(
     """Cuckoo search with McCulloch's stable flights; a nest keeps only a better egg."""
     position = populate(problem, rng, nests)
     costs = evaluate_all(problem, position)
-    eggs, flying = np.empty(position.shape), True
-    draws, spare, axes = np.empty(eggs.size), np.empty(eggs.size), problem.lower.size
+    eggs, tiles, flying = np.empty(position.shape), new_tiles(problem, nests), True
+    old, new = position.reshape(position.size), eggs.reshape(eggs.size)
+    draws, spare = np.empty(eggs.size), np.empty(eggs.size)
     while not exhausted(problem):
         if flying:
             fill_stable(rng, alpha, draws, spare)
-            for i in range(nests):
-                for d in range(axes):
-                    flight = step * draws[np.uint64(i * axes + d)]
-                    x = position[i, d]
-                    eggs[i, d] = clip(problem, d, x + flight * (x - problem.best[d]))
+            follow_leader(problem, tiles)
+            for at in range(new.size):
+                flight = step * draws[at] * (old[at] - tiles.leader[at])
+                new[at] = within(tiles, at, old[at] + flight)
         else:
             fill_uniform(rng, draws)
             for i in range(nests):
                 first, second, share = pick(rng, nests), pick(rng, nests), rng.random()
-                for d in range(axes):
-                    # As in Yang's code, `discovery` is the chance that a coordinate stays.
-                    move = share * (position[first, d] - position[second, d])
-                    move *= draws[np.uint64(i * axes + d)] > discovery
-                    eggs[i, d] = clip(problem, d, position[i, d] + move)
+                for d in range(problem.lower.size):
+                    eggs[i, d] = share * (position[first, d] - position[second, d])
+            for at in range(new.size):
+                # As in Yang's code, `discovery` is the chance that a coordinate stays.
+                new[at] = within(tiles, at, old[at] + new[at] * (draws[at] > discovery))
         keep_better(problem, eggs, position, costs, spare)
         flying = not flying

@@ -96,9 +96,14 @@ def fill_stable(rng: np.random.Generator, alpha: float, out: np.ndarray, spare: 
     """The standard symmetric alpha-stable law, by McCulloch's method. `spare` is scratch space."""
     fill_uniform(rng, out)
     fill_uniform(rng, spare)
+    # The processor overlaps the turns of short loops better than those of one long one.
     for i in range(out.size):
-        angle, wait = math.pi * (out[i] - 0.5), -logarithm(spare[i])
-        ratio = sine(math.pi / 2 - abs((1 - alpha) * angle)) / wait
+        spare[i] = -logarithm(spare[i])
+    for i in range(out.size):
+        angle = math.pi * (out[i] - 0.5)
+        ratio = sine(math.pi / 2 - abs((1 - alpha) * angle)) / spare[i]
         out[i], spare[i] = sine(alpha * angle) / ratio, ratio / sine(math.pi / 2 - abs(angle))
     for i in range(out.size):
-        out[i] *= exponential(logarithm(spare[i]) * (1 / alpha))
+        spare[i] = logarithm(spare[i]) * (1 / alpha)
+    for i in range(out.size):
+        out[i] *= exponential(spare[i])

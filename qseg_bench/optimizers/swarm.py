@@ -7,6 +7,7 @@ import numpy as np
 from qseg_bench.compiled import allocating_helper, helper
 from qseg_bench.optimizers.draws import fill_uniform
 from qseg_bench.optimizers.problem import Problem, assign, evaluate_all, evaluate_into
+from qseg_bench.optimizers.tiles import Tiles, follow_leader, new_tiles, within
 
 
 class Swarm(NamedTuple):
@@ -17,14 +18,12 @@ class Swarm(NamedTuple):
 
 
 class Flight(NamedTuple):
-    """One entry for each coordinate of each particle, so that a generation is one SIMD loop."""
+    """Flat, with one entry for each coordinate of each particle."""
 
     position: np.ndarray  # these two are views of the swarm's
     own_best: np.ndarray
     velocity: np.ndarray
-    leader: np.ndarray
-    lower: np.ndarray
-    upper: np.ndarray
+    tiles: Tiles
     draws: np.ndarray  # two an entry
     places: np.ndarray  # the stream runs axis by axis
 
@@ -38,15 +37,14 @@ def new_swarm(problem: Problem, position: np.ndarray) -> Swarm:
 @allocating_helper
 def take_off(problem: Problem, swarm: Swarm, velocity: np.ndarray) -> Flight:
     (particles, axes), size = swarm.position.shape, velocity.size
-    lower, upper, places = np.empty(size), np.empty(size), np.empty(2 * size, np.uint64)
+    places = np.empty(2 * size, np.uint64)
     for i in range(particles):
         for d in range(axes):
-            at = i * axes + d
-            lower[at], upper[at] = problem.lower[d], problem.upper[d]
-            places[at], places[size + at] = d * particles + i, size + d * particles + i
+            at, place = i * axes + d, d * particles + i
+            places[at], places[size + at] = place, size + place
     position, own_best = swarm.position.reshape(size), swarm.own_best.reshape(size)
-    leader, draws = np.full(size, np.nan), np.empty(2 * size)
-    return Flight(position, own_best, velocity.reshape(size), leader, lower, upper, draws, places)
+    tiles, draws = new_tiles(problem, particles), np.empty(2 * size)
+    return Flight(position, own_best, velocity.reshape(size), tiles, draws, places)
 
 
 @helper
@@ -60,19 +58,15 @@ def fly(
     social: float,
 ) -> None:
     """One generation. All particles move before any is evaluated, so all follow one leader."""
-    position, own_best, velocity, leader, lower, upper, draws, places = flight
+    position, own_best, velocity, tiles, draws, places = flight
     fill_uniform(rng, draws, places)
-    for d in range(problem.best.size):
-        best = problem.best[d]
-        if best != leader[d]:
-            for at in range(d, leader.size, problem.best.size):
-                leader[np.uint64(at)] = best
+    follow_leader(problem, tiles)
     for at in range(position.size):
         x = position[at]
         to_own_best = cognitive * draws[at] * (own_best[at] - x)
-        to_leader = social * draws[np.uint64(at + position.size)] * (leader[at] - x)
+        to_leader = social * draws[np.uint64(at + position.size)] * (tiles.leader[at] - x)
         velocity[at] = step = inertia * velocity[at] + to_own_best + to_leader
-        position[at] = min(max(x + step, lower[at]), upper[at])
+        position[at] = within(tiles, at, x + step)
     land(problem, swarm)
 
 
