@@ -59,14 +59,14 @@ def convergence(run: Run) -> Plate | None:
     for point in grid_points(rows, run.grid):
         here = at_point(rows, point)
         for cost, same in here.groupby(here["method"].map(_cost_names(run, point))):
-            groups.append((", ".join(filter(None, [str(cost), point_name(point)])), same))
+            groups.append(("\n".join(filter(None, [str(cost), point_name(point)])), same))
     if not groups:
         return None
     shown = evenly(groups, _MOST_PANELS)
     figure, every_axes = panels(len(shown), (7, 4) if len(shown) == 1 else (3.4, 2.7), across=4)
     for axes, (title, same) in zip(every_axes, shown, strict=True):
         _draw(axes, run, same, traces)
-        axes.set_title(title)
+        axes.set_title(title, size=9)
     add_legend(run, figure, rows["method"].unique())
     caption = (
         "The best cost so far, as its relative excess over the best that any search found for "

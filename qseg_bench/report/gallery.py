@@ -19,6 +19,7 @@ from qseg_bench.report.table import display
 
 _ACROSS = 8
 _TILE = 1.6  # inches
+_LETTERS = 24  # that fit over a tile at full size
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray | None:
@@ -69,8 +70,8 @@ def gallery(run: Run, lead: str, metric: str, point: dict[str, Any]) -> Plate | 
                     picture := _overlay(archive, case, _variant_at(run, method, point))
                 ) is not None:
                     axes.imshow(picture, interpolation="none")
-                score = display(scores.loc[case, method])
-                axes.set_title(f"{method_label(run, method)} {score}", size=8, pad=3)
+                title = f"{method_label(run, method)} {display(scores.loc[case, method])}"
+                axes.set_title(title, size=8 * min(_LETTERS / len(title), 1), pad=3)
                 if place == 0:
                     where = {"transform": axes.transAxes, "ha": "right", "va": "center"}
                     axes.text(-0.03, 0.5, f"{standing}\n{case[-26:]}", where, rotation=90, size=7)

@@ -79,6 +79,7 @@ def report_files(run: Run, tables: dict[str, Table]) -> Iterator[tuple[str, byte
                 None if plate.figure.get_layout_engine() else 1 - 0.1 / plate.figure.get_figheight()
             )
             title = f"{run.name}: {run.data['coverage']}"
+            title += " of a stand-in, not the official data" * bool(run.data["stand_in"])
             plate.figure.suptitle(title, y=top, size=8, color="#555555")
             files = saved(plate.figure)
             yield from ((f"figures/{plate.name}.{kind}", data) for kind, data in files.items())
