@@ -8,7 +8,7 @@ import numpy as np
 
 def _hashed(text: str) -> int:
     """48 bits: spreadsheets, which keep 15 digits, hold them whole."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=6).digest(), "big")
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=6).digest())
 
 
 def seed_from(*identity: str | int | None) -> int:

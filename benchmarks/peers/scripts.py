@@ -139,7 +139,7 @@ def arena(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
     for scan, *_ in samples:
         values, weights = swarms.histogram(swarms.windowed(scan.image))
         cost = partial(swarms.squared_error, values, weights)
-        for clusters in rows["clusters"].unique():
+        for clusters in rows["clusters"].unique().tolist():
             least = cost(ckwrap.ckmeans(values, clusters, weights).centers)
             for method, seed in product(rows["method"].unique(), rows["repeat"].unique()):
                 found = swarms.search(chest.NAMESAKES[method], cost, clusters, values, 2000, seed)

@@ -74,7 +74,7 @@ class Rows:
     def table(self, variant: Variant) -> np.ndarray:
         """A row a run, in no order. A repeat that was run again has several."""
         width = 3 + len(variant.metrics) + curve_size(variant)
-        return np.frombuffer(bytes(self.numbers)).reshape(-1, width)
+        return np.frombuffer(self.numbers).reshape(-1, width)
 
     def repeats(self, variant: Variant) -> list[int]:
         return [*map(int, self.table(variant)[:, 0].tolist()), *self.errors]
