@@ -34,7 +34,7 @@ EXPERIMENTS: list[tuple[str, scripts.Script, str, int, dict[str, Any]]] = [
     ("abcnn_medseg", scripts.abcnn_medseg, "abc_growing_dice", 100, {}),
     ("qda_figshare", scripts.qda, "qda", 20, {}),
     ("qda_brats", scripts.qda, "qda", 4, {}),
-    ("arena", scripts.arena, "pso,ga,cuckoo", 2, {"set": {"shared.cost": "squared_error"}}),
+    ("arena", scripts.arena, "pso,cuckoo", 3, {"set": {"shared.cost": "squared_error"}}),
     ("labelfree_ct", beside_ours(lung_opacities, scripts.sufacso_contours), "qseg,sufacso", 4, {}),
     ("labelfree_lungs", beside_ours(rib_cage_lungs, scripts.fwlicm_lungs), "qseg,fwlicm", 32, {}),
     ("labelfree_figshare", beside_ours(t1_tumour, scripts.qda), "qseg,qda", 20, ITERATIONS),

@@ -14,6 +14,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from benchmarks.harness import Limit, race, seconds, worst
+from benchmarks.peers.swarms import SETTINGS, SWARM
 from qseg_bench import registry
 from qseg_bench.clustering.kmeans import centres_problem
 from qseg_bench.clustering.squared_error import SquaredError, squared_error
@@ -53,13 +54,6 @@ RELATIVES = {
     "restarted_lloyd": ("NiaPy HillClimbAlgorithm",),
     "wsca": NAMESAKES["wca"],
 }
-SWARM = {"w": 0.72, "c1": 1.49, "c2": 1.49}
-SETTINGS = {  # ours, where a peer has the same ones
-    "ParticleSwarmAlgorithm": SWARM | {"min_velocity": -255, "max_velocity": 255},
-    "DifferentialEvolution": {"differential_weight": 0.5, "crossover_probability": 0.9},
-    "OriginalDE": {"wf": 0.5, "cr": 0.9},
-}
-
 HISTOGRAM = Histogram.of(equalize(Histogram.of(to_bytes(chest_slice(1, 0.5, 256)[0], -1250, 250))))
 LOW, HIGH = HISTOGRAM.values[[0, -1]]
 

@@ -135,7 +135,7 @@ def qda(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
 
 
 def arena(samples: list[Sample], rows: pd.DataFrame) -> Iterator[float]:
-    """Three of the searches on the k-means cost. It gives the gap, to ckwrap's optimum."""
+    """Searches on the k-means cost. It gives the gap, to ckwrap's optimum."""
     for scan, *_ in samples:
         values, weights = swarms.histogram(swarms.windowed(scan.image))
         cost = partial(swarms.squared_error, values, weights)

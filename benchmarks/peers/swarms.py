@@ -8,6 +8,12 @@ from niapy.problems import Problem
 from niapy.task import Task
 
 Cost = Callable[[np.ndarray], float]
+SWARM = {"w": 0.72, "c1": 1.49, "c2": 1.49}
+SETTINGS = {  # ours, where a peer has the same ones
+    "ParticleSwarmAlgorithm": SWARM | {"min_velocity": -255, "max_velocity": 255},
+    "DifferentialEvolution": {"differential_weight": 0.5, "crossover_probability": 0.9},
+    "OriginalDE": {"wf": 0.5, "cr": 0.9},
+}
 
 
 class _Bounded(Problem):
@@ -24,9 +30,8 @@ def search(
 ) -> tuple[np.ndarray, float]:
     """The best point within the range of `values`, and its cost."""
     problem = _Bounded(cost, size, values[0], values[-1])
-    return getattr(basic, algorithm)(population_size=20, seed=seed).run(
-        Task(problem, max_evals=budget)
-    )
+    solver = getattr(basic, algorithm)(population_size=20, seed=seed, **SETTINGS.get(algorithm, {}))
+    return solver.run(Task(problem, max_evals=budget))
 
 
 def histogram(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
