@@ -67,7 +67,8 @@ def scaling(scratch: Path) -> Iterator[Ratio | Limit]:
     yield Limit("Time for ten times the cases", long / short, 11, "x")
     yield Limit("Memory for ten times the cases, the results included", large / small, 2, "x")
     for folder, repeats, name in ((few, 2000, "60 cases"), (one, 100_000, "one case")):
-        alone, both = (_on_folder(folder, "--repeats", repeats, "--jobs", n)[0] for n in (1, 2))
+        turns = [_on_folder(folder, "--repeats", repeats, "--jobs", n)[0] for n in (1, 2, 1, 2)]
+        alone, both = min(turns[::2]), min(turns[1::2])
         yield Ratio(f"Two workers: {name}, {repeats:,} repeats", "one worker", both, alone, 1.8)
 
     for kind, array in zip(("images", "masks"), volume(), strict=True):

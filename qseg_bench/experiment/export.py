@@ -4,7 +4,6 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -30,8 +29,7 @@ def _numbers(plan: Plan, cells: list[Cell]) -> tuple[np.ndarray, np.ndarray, np.
     errors, first = np.full(runs, None), 0
     for cell in cells:
         table, repeats = cell.rows.table(cell.variant), cell.repeats
-        if not (wanted := (table[:, 0] >= repeats.start) & (table[:, 0] < repeats.stop)).all():
-            table = table[wanted]
+        table = table[(table[:, 0] >= repeats.start) & (table[:, 0] < repeats.stop)]
         rows = table[:, 0].astype(int) + (first - repeats.start)
         columns = [0, 1, *(2 + metrics.index(name) for name in cell.variant.metrics)]
         numbers[rows[:, None], columns] = table[:, 1 : 1 + len(columns)]
@@ -88,14 +86,6 @@ def _targets(gaps: list[float], curves: np.ndarray) -> bytes:
     return content.getvalue()
 
 
-def _curves_file(plan: Plan, curves: np.ndarray, evaluations: np.ndarray) -> dict[str, bytes]:
-    if plan.config.splits:
-        return {}
-    if plan.config.targets:
-        return {"targets.npz": _targets(plan.config.targets, curves)}
-    return {"traces.npz": _traces(curves, evaluations)}
-
-
 def _predictions(store: Store, cells: list[Cell]) -> bytes:
     """Each split is one row of runs.csv."""
     parts = [np.empty(0, PREDICTION)]
@@ -146,14 +136,17 @@ def export(
 
     writer.remove("report", "tables", "results")
     writer.write("masks", _masks(store, cells))
-    with ThreadPoolExecutor(1) as beside:  # the workers are done, and NumPy frees the interpreter
-        packing = beside.submit(_curves_file, plan, curves, frame["evaluations"].to_numpy())
-        files = {"runs.csv": rows_as_csv(run.rows)} | packing.result()
+    files = {"runs.csv": rows_as_csv(run.rows)}
     if run.classifies:
         files["predictions.npz"] = _predictions(store, cells)
     else:
         files["previews.zip"] = _previews(store, cells)
-    # Last, as it marks the folder as whole.
-    files["run.json"] = json.dumps(record, indent=2, default=repr).encode()
+        if plan.config.targets:
+            files["targets.npz"] = _targets(plan.config.targets, curves)
+        else:
+            files["traces.npz"] = _traces(curves, frame["evaluations"].to_numpy())
+    files["run.json"] = json.dumps(
+        record, indent=2, default=repr
+    ).encode()  # last: it marks the folder as whole
     writer.write("results", files.items())
     return run
