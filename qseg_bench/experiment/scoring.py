@@ -84,10 +84,10 @@ class _Walk:
         for branch in fork.branches:
             variant = branch.jobs[0].variant
             step = variant.steps[fork.depth]
-            repeats: list[Any] = [repeat] * (repeat is None or repeat in branch.repeats)
-            if splits := step.is_random and repeat is None:
-                repeats = sorted(branch.repeats)
-            for each in repeats:
+            if repeat is not None and repeat not in branch.repeats:
+                continue
+            splits = step.is_random and repeat is None
+            for each in sorted(branch.repeats) if splits else [repeat]:
                 # Going on in place lets go of a volume's earlier forms.
                 onward = state.branch() if splits or len(fork.branches) > 1 else state
                 try:

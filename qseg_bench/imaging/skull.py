@@ -45,9 +45,9 @@ def looks_stripped(scan: Scan, foreground: np.ndarray) -> bool:
 
 def brain_mask(image: np.ndarray, spacing: Sequence[float], bridge: float) -> np.ndarray:
     """The largest piece of tissue once the bridges thinner than twice `bridge` are cut."""
+    if max(np.multiply(image.shape, spacing)) < 2 * _SCALP:
+        return np.zeros(image.shape, bool)
     tissue = _tissue(image)
-    if max(np.multiply(tissue.shape, spacing)) < 2 * _SCALP:
-        return np.zeros_like(tissue)
     head = fill_holes(closing(tissue, bridge, spacing), by_slice=True)
     under_skin = erode(head, _SCALP, spacing)
     core = largest_components(erode(tissue & under_skin, bridge, spacing))
