@@ -20,6 +20,16 @@ class UnsuitableImage(DataError, ValueError):
     """An objective cannot be applied to this image with these settings."""
 
 
+class WrongScan(DataError):
+    """A method was given a scan of another body part or contrast than the one it is made for."""
+
+    def __init__(self, needed: str, reason: str) -> None:
+        super().__init__(needed, reason)
+
+    def __str__(self) -> str:
+        return "this method needs {}. This scan does not look like one: {}".format(*self.args)
+
+
 class ClusterError(OSError):
     """The cluster failed a run that was under way."""
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qseg_bench.anatomy.brain.scan_checks import FLAIR, check_dark_fluid, check_dark_white_matter
 from qseg_bench.anatomy.normal_tissue import bias_field, local_mean, mirrored, robust_sd
 from qseg_bench.imaging.boxes import bounding_box, embed
 from qseg_bench.imaging.filters.gaussian import blurred
@@ -25,6 +26,8 @@ _SURFACE_LAYER = 4.0  # mm; left out, as it holds partial volumes and remnants o
 _MAX_EXCESS_SDS = 6.0  # standard deviations; without a cap, a small hot spot outweighs a tumour
 _SEED_LEVEL = 0.5  # fraction of the peak evidence at which the seed is cut out
 _MIN_CONTRAST = 0.1  # excess; a seed that is fainter is no tumour
+_CORE_RADIUS = 4.0  # mm; a tumour's core holds such a ball, and a fold of cortex does not
+_MIN_SEED_SDS = 3.0  # standard deviations; a fainter seed is mostly normal, and is cut to its core
 
 # The border
 _DENOISING_SIGMA = 0.7  # mm; the smoothing before a threshold
@@ -41,6 +44,7 @@ class FlairSettings(NamedTuple):
     neck: float
     cleft: float
     margin: float
+    weakest: float
 
 
 class _CoarseTumour(NamedTuple):
@@ -98,15 +102,22 @@ def _find_coarse_tumour(
     interior = _without_surface(brain, spacing) & (image > 0)
     if not interior.any():
         return None
+    check_dark_fluid(image, interior, spacing, FLAIR)
     evidence = _one_sided_excess(image, interior, spacing, settings)
-    tumour = seed = _find_seed(evidence, spacing, settings)
+    seed = _find_seed(evidence, spacing, settings)
+    normal = interior & ~dilate(seed, settings.margin, spacing)
+    if not normal.any():
+        return None
+    excess = _excess(image, bias_field(image, normal), brain, spacing)
+    check_dark_white_matter(excess, normal, spacing)
+    tumour = seed = _abnormal_part(seed, excess * interior, normal, spacing, settings.weakest)
 
     for round_ in range(_ROUNDS):
         normal = interior & ~dilate(tumour, settings.margin, spacing)
         if not (normal.any() and tumour.any()):
             return None
         field = bias_field(image, normal)
-        excess = local_mean(image / field - 1, brain, np.divide(_DENOISING_SIGMA, spacing))
+        excess = _excess(image, field, brain, spacing)
         contrast = float(np.median(excess[seed]))
         if contrast < _MIN_CONTRAST:
             return None
@@ -117,6 +128,28 @@ def _find_coarse_tumour(
         tumour = _keep_bulk_at_seed(bright, evidence * seed, spacing, settings)
         tumour = _fill_core(tumour, settings.cleft, spacing) & brain
     return _CoarseTumour(tumour, field * (1 + border_excess))
+
+
+def _excess(
+    image: np.ndarray, field: np.ndarray, brain: np.ndarray, spacing: Sequence[float]
+) -> np.ndarray:
+    return local_mean(image / field - 1, brain, np.divide(_DENOISING_SIGMA, spacing))
+
+
+def _abnormal_part(
+    seed: np.ndarray, excess: np.ndarray, normal: np.ndarray, spacing: Sequence[float], weakest: float
+) -> np.ndarray:
+    """The seed if it is a lesion, and an empty mask if it is only the brightest normal tissue.
+
+    A lesion has a thick core that is brighter than the rest of this brain ever is. The test does
+    not rest on symmetry, so it holds for a tilted head and for a part of a brain.
+    """
+    # A large tumour reaches beyond its seed, so the calmer side tells how much normal tissue varies.
+    columns, levels = np.nonzero(normal)[-1], excess[normal]
+    sides = (levels[columns <= columns.mean()], levels[columns >= columns.mean()])
+    spread = min(robust_sd(side - np.median(side)) for side in sides)
+    core = seed & opening(excess > weakest * spread, _CORE_RADIUS, spacing)
+    return seed if core.any() and np.median(excess[seed]) > _MIN_SEED_SDS * spread else core
 
 
 def _without_surface(brain: np.ndarray, spacing: Sequence[float]) -> np.ndarray:

@@ -19,11 +19,16 @@ from qseg_bench.anatomy.brain.head_landmarks import (
     find_head,
     on_millimetre_grid,
 )
+from qseg_bench.anatomy.brain.scan_checks import T1, check_dark_fluid
 from qseg_bench.anatomy.brain.star_outlines import RINGS, Outlines, trace_outlines
 from qseg_bench.anatomy.normal_tissue import mirrored
+from qseg_bench.core.errors import WrongScan
 from qseg_bench.imaging.filters.gaussian import blurred, steepness
 from qseg_bench.imaging.filters.resampling import resampled
+from qseg_bench.imaging.morphology.binary import erode
 from qseg_bench.imaging.morphology.components import strongest_components
+
+_BRAIN_SURFACE = 4  # mm under the brain's convex hull, where the contrast is not judged
 
 # The centres around which outlines are traced
 _CENTRE_SPACING = 3  # mm
@@ -71,7 +76,6 @@ _VENTRICLES_PENALTY = 2  # the score is multiplied by exp(-2) there
 _DARK_EXTRA_SIZE_POWER = 1  # added to the setting `size`, as small dark spots are common
 
 # The vote
-_MIN_SCORE = 0.005  # if no outline scores this much, the slice has no tumour
 _VOTERS = 30  # outlines
 _VOTE_POWER = 5  # an outline's weight is its score over the best score, to this power
 
@@ -88,6 +92,7 @@ class T1Settings(NamedTuple):
     dark: float
     fluid: float
     agreement: float
+    weakest: float
 
 
 def segment_t1(image: np.ndarray, spacing: Sequence[float], settings: T1Settings) -> np.ndarray:
@@ -105,12 +110,15 @@ def segment_t1(image: np.ndarray, spacing: Sequence[float], settings: T1Settings
     Returns
     -------
     np.ndarray
-        The mask of the tumour. It is empty if there is no head, or nothing like a mass.
+        The mask of the tumour. It is empty if nothing is like a mass.
     """
     empty = np.zeros(image.shape, bool)
     head = find_head(on_millimetre_grid(image, spacing), settings.texture)
     if head is None:
-        return empty
+        raise WrongScan(T1, "nothing in it looks like brain")
+    in_brain = erode(head.brain_distance == 0, _BRAIN_SURFACE)
+    if in_brain.any():
+        check_dark_fluid(blurred(head.image, DENOISING_SIGMA), in_brain, (1.0, 1.0), T1)
     centres = _candidate_centres(head, settings.reach)
     if not len(centres):
         return empty
@@ -119,7 +127,7 @@ def segment_t1(image: np.ndarray, spacing: Sequence[float], settings: T1Settings
     scores = np.concatenate(
         [_score_bright(bright, head, settings), _score_dark(dark, head, settings)]
     )
-    if scores.max(initial=0) < _MIN_SCORE:
+    if scores.max(initial=0) <= settings.weakest:
         return empty
 
     candidates = Outlines.concatenate([bright.grown(_BRIGHT_MARGIN), dark.grown(_DARK_MARGIN)])

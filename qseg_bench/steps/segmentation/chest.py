@@ -5,13 +5,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Interval
 
-from qseg_bench.anatomy.chest.opacities import OpacitySettings, segment_opacities
+from qseg_bench.anatomy.chest.ct.opacities import OpacitySettings, segment_opacities
 from qseg_bench.anatomy.chest.rib_cage import RibCageSettings, segment_lungs
 from qseg_bench.core.components import step
 from qseg_bench.core.scan import Mask, Scan
 from qseg_bench.core.settings import NonNegative, Share
 
-SmallShare = Annotated[float, Interval(ge=0, le=0.05)]
+Length = Annotated[float, Interval(ge=0, le=60)]
 
 
 @step
@@ -19,57 +19,37 @@ def lung_opacities(
     scan: Scan,
     *,
     aerated: Share = 0.8,
-    gap: Share = 0.03,
-    ball: Share = 0.1,
-    organ: Share = 0.06,
     dense: Share = 0.7,
-    vessel: SmallShare = 0.015,
-    margin: SmallShare = 0.01,
-    blur: SmallShare = 0.01,
-    seed: Share = 0.15,
-    faint: Share = 0.11,
+    seed: Share = 0.165,
+    faint: Share = 0.125,
     edge: Share = 0.18,
     central: Share = 0.45,
-    reach: Share = 0.075,
+    ball_mm: Length = 20.0,
+    vessel_mm: Annotated[float, Interval(ge=0, le=15)] = 3.0,
+    reach_mm: Length = 15.0,
+    smallest_ml: NonNegative = 1.0,
 ) -> Mask:
-    """Segment ground-glass opacity and consolidation in axial CT, without labels.
+    """Segment ground-glass opacity and consolidation in axial chest CT, without labels.
 
-    Density runs from 0 for air to 1 for soft tissue, and both are read from the scan. Opacity is
-    density rescaled so that the slice's healthy lung has 0. Haze is the local mean opacity of the
-    parenchyma without its vessels. Lesions are detected by a hysteresis threshold on the haze, and
-    are then extended into the dense lung beside them. Lengths are fractions of the lungs' span,
-    which is the side of a square with the area of their bounding box: about 25 cm in an adult.
-    This is qseg's own method.
+    Density runs from 0 for air to 1 for soft tissue. Opacity is density rescaled so that the
+    scan's healthy lung has 0. Haze is the local mean opacity of the parenchyma without its vessels.
+    Lesions are detected by a hysteresis threshold on the haze, and are then extended into the
+    dense lung beside them. A volume is segmented in three dimensions. This is qseg's own method.
 
     Parameters
     ----------
     scan
-        An axial CT slice or volume, in any grey scale and either way up.
+        An axial CT slice or volume of one patient, in Hounsfield units or in a lung window. If its
+        spacing is unknown, the lungs are taken to be an average adult's. A scan that does not show
+        lungs is refused.
     aerated
         The density under which a pixel is aerated lung, from 0 (air) to 1 (soft tissue).
-    gap
-        Half the largest distance between air bronchograms that are joined to the lung, as a
-        fraction of the lungs' span.
-    ball
-        Radius of the morphological closing that adds vessels and consolidation to each lung, as a
-        fraction of the lungs' span.
-    organ
-        The smallest radius of a solid region that is removed from the lungs, such as the dome of
-        the diaphragm, as a fraction of the lungs' span.
     dense
-        The density above which a pixel is a vessel or consolidation, from 0 (air) to 1 (soft
-        tissue). Haze is not measured there.
-    vessel
-        Radius of the grey-level opening that removes small vessels, as a fraction of the lungs'
-        span.
-    margin
-        The distance from dense pixels within which haze is not measured, as a fraction of the
-        lungs' span. The distance from the pleura is twice this.
-    blur
-        Standard deviation of the Gaussian that averages the haze, as a fraction of the lungs' span.
+        The density above which a pixel in the middle of the chest is taken for a large vessel, from
+        0 (air) to 1 (soft tissue). Haze is not measured there.
     seed
-        The upper hysteresis threshold: the haze that a lesion must exceed somewhere, from 0
-        (healthy lung) to 1 (soft tissue).
+        The upper hysteresis threshold: the haze of a lesion's core, from 0 (healthy lung) to 1
+        (soft tissue).
     faint
         The lower hysteresis threshold: the haze down to which a lesion is followed, from 0
         (healthy lung) to 1 (soft tissue).
@@ -78,19 +58,26 @@ def lung_opacities(
     central
         The fraction by which the haze is reduced in the middle of the chest. The reduction falls
         linearly to 0 at the chest wall.
-    reach
-        How far a lesion at the chest wall extends into dense lung, as a fraction of the lungs'
-        span. The distance shrinks linearly towards the middle of the chest.
+    ball_mm
+        Radius of the morphological closing that adds vessels and consolidation to each lung, in mm.
+    vessel_mm
+        Radius of the grey-level opening that removes small vessels, in mm.
+    reach_mm
+        How far a lesion at the chest wall extends into dense lung, in mm. The distance shrinks
+        linearly towards the middle of the chest.
+    smallest_ml
+        The volume that a lesion's core must exceed, in mL. It does not apply to a single slice.
 
     Returns
     -------
     Mask
-        The lesions. It is empty if no lungs are found.
+        The lesions. Its note "lung_voxels" is the size of the lungs, lesions included.
     """
     settings = OpacitySettings(
-        aerated, gap, ball, organ, dense, vessel, margin, blur, seed, faint, edge, central, reach
+        aerated, dense, seed, faint, edge, central, ball_mm, vessel_mm, reach_mm, smallest_ml
     )
-    return Mask(segment_opacities(scan.image, scan.spacing, settings))
+    lesions, lung_voxels = segment_opacities(scan, settings)
+    return Mask(lesions, {"lung_voxels": lung_voxels})
 
 
 @step

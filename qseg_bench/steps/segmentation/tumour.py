@@ -6,6 +6,7 @@ import numpy as np
 from annotated_types import Interval
 
 from qseg_bench.anatomy.brain.flair_tumour import FlairSettings, segment_flair
+from qseg_bench.anatomy.brain.scan_checks import FLAIR, T1, check_head
 from qseg_bench.anatomy.brain.t1_tumour import T1Settings, segment_t1
 from qseg_bench.core.components import step
 from qseg_bench.core.errors import DataError
@@ -19,7 +20,6 @@ Scale = Annotated[float, Interval(ge=1, le=100)]
 Factor = Annotated[float, Interval(ge=0, le=20)]
 
 _MAX_NEGATIVE_FRACTION = 0.1  # of the brain's voxels; interpolation leaves a few under 0
-_IF_NOT_CT = "This one was read as CT; if that is wrong, set its modality to 'other'"
 
 
 @step
@@ -33,6 +33,7 @@ def flair_tumour(
     neck: Length = 3.0,
     cleft: Length = 4.0,
     margin: Length = 10.0,
+    weakest: Factor = 4.0,
 ) -> Mask:
     """Segment the whole tumour in a FLAIR volume or axial slice, without labels.
 
@@ -44,7 +45,7 @@ def flair_tumour(
     ----------
     scan
         FLAIR with grey levels that start at 0. Its region is the brain; if it has none,
-        `strip_skull` finds it.
+        `strip_skull` finds it. T1, T2, CT and other body parts are refused.
     level
         The threshold, as a fraction of the way from normal tissue to the seed's median brightness.
     blur
@@ -62,19 +63,21 @@ def flair_tumour(
     margin
         The distance from the tumour beyond which tissue counts as normal in the fit of the bias
         field, in mm.
+    weakest
+        How much brighter than normal tissue a tumour's core must be, in standard deviations of
+        normal tissue. The core must be 8 mm thick. With 0, every scan gets a tumour.
 
     Returns
     -------
     Mask
         The tumour with its oedema. It is empty if nothing is clearly brighter than normal tissue.
     """
-    if scan.hounsfield:
-        raise DataError(f"flair_tumour takes an MRI scan. {_IF_NOT_CT}")
+    check_head(scan, FLAIR)
     has_brain = scan.region is not None and not scan.interpretation.has_padding
     brain = (scan if has_brain else strip_skull(scan, cavity=False)).inside
     if np.mean(scan.image[brain] < 0) > _MAX_NEGATIVE_FRACTION:
         raise DataError("flair_tumour needs MRI grey levels that start at 0, not z-scores or HU")
-    settings = FlairSettings(level, blur, symmetry, satellite, neck, cleft, margin)
+    settings = FlairSettings(level, blur, symmetry, satellite, neck, cleft, margin, weakest)
     return Mask(segment_flair(without_outliers(scan.image), brain, scan.spacing, settings))
 
 
@@ -91,6 +94,7 @@ def t1_tumour(
     dark: Factor = 4.0,
     fluid: Share = 0.5,
     agreement: Share = 0.3,
+    weakest: Factor = 0.04,
 ) -> Mask:
     """Segment the tumour on one contrast-enhanced T1 slice, without labels.
 
@@ -101,7 +105,7 @@ def t1_tumour(
     Parameters
     ----------
     scan
-        One slice of a head with its skull, in any plane.
+        One slice of a head with its skull, in any plane. T2, CT and other body parts are refused.
     edge
         Exponent of an outline's edge strength in its score. A higher one favours sharp borders.
     size
@@ -122,15 +126,17 @@ def t1_tumour(
         brain's grey level.
     agreement
         The vote that a pixel needs, as a fraction of the highest vote.
+    weakest
+        The score that the best outline needs, without unit. Half of the tumours score over 0.15.
+        A higher value gives fewer masks on healthy slices, and misses more faint tumours.
 
     Returns
     -------
     Mask
-        One tumour. It is empty if there is no head, or nothing like a mass.
+        One tumour. It is empty if nothing is like a mass.
     """
     if scan.image.ndim != 2:
         raise DataError("t1_tumour takes one slice, not a volume: save the slice with the tumour")
-    if scan.hounsfield:
-        raise DataError(f"t1_tumour takes an MRI slice. {_IF_NOT_CT}")
-    settings = T1Settings(edge, size, largest, reach, texture, central, dark, fluid, agreement)
+    check_head(scan, T1)
+    settings = T1Settings(edge, size, largest, reach, texture, central, dark, fluid, agreement, weakest)
     return Mask(segment_t1(without_outliers(scan.image), scan.spacing, settings))
