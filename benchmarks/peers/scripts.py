@@ -13,7 +13,7 @@ from skimage import filters, segmentation, util
 from sklearn.metrics import davies_bouldin_score
 
 from benchmarks.peers import brain, chest, swarms
-from qseg_bench.anatomy.chest.radiograph import lung_outlines
+from qseg_bench.anatomy.chest.xray.basins import lung_outlines
 from qseg_bench.core.scan import Mask, Scan
 from qseg_bench.io.sample import Sample
 from qseg_bench.steps.preprocessing.intensity import window

@@ -6,7 +6,8 @@ import numpy as np
 from annotated_types import Interval
 
 from qseg_bench.anatomy.chest.ct.opacities import OpacitySettings, segment_opacities
-from qseg_bench.anatomy.chest.rib_cage import RibCageSettings, segment_lungs
+from qseg_bench.anatomy.chest.xray.borders import draw_lungs
+from qseg_bench.anatomy.chest.xray.rib_cage import RibCageSettings, fit_rib_cage
 from qseg_bench.core.components import step
 from qseg_bench.core.scan import Mask, Scan
 from qseg_bench.core.settings import NonNegative, Share
@@ -84,6 +85,7 @@ def lung_opacities(
 def rib_cage_lungs(
     scan: Scan,
     *,
+    heart: bool = True,
     spine: Share = 0.12,
     height: Annotated[float, Interval(ge=0.5, le=4)] = 1.5,
     firmness: NonNegative = 3.0,
@@ -95,15 +97,20 @@ def rib_cage_lungs(
     """Segment the lungs in a radiograph by fitting the spine, the ribs and the diaphragm.
 
     The spine is a line, the ribs on each side are a quarter ellipse, and each dome of the
-    diaphragm is a parabola. Lengths are in half-widths of the chest: the distance from the spine
-    to the side of the rib cage. This is qseg's own method, and it needs no labels.
+    diaphragm is a parabola. Each border is then moved onto the image's edges nearby. Lengths are in
+    half-widths of the chest: the distance from the spine to the side of the rib cage. This is
+    qseg's own method, and it needs no labels.
 
     Parameters
     ----------
     scan
-        An upright frontal radiograph in which bone is bright.
+        An upright frontal radiograph in which bone is bright. Any other image is refused.
+    heart
+        Whether the mask includes the lung behind the heart. If false, it is the visible lung, as
+        in the masks of the Montgomery and Shenzhen sets.
     spine
-        The distance from the midline to a lung's inner border, in half-widths of the chest.
+        The distance from the midline to a lung's inner border, in half-widths of the chest. It
+        applies only with `heart`.
     height
         The expected height of a lung from its apex to the dome, in half-widths of the chest.
     firmness
@@ -123,8 +130,9 @@ def rib_cage_lungs(
     Returns
     -------
     Mask
-        Both lungs, including the part behind the heart.
+        Both lungs.
     """
-    settings = RibCageSettings(spine, height, firmness, arch, drop, symmetry, blur)
+    settings = RibCageSettings(height, firmness, arch, drop, symmetry, blur)
     image_height, image_width = np.multiply(scan.image.shape[-2:], scan.spacing[-2:])
-    return Mask(segment_lungs(scan.image, image_height / image_width, settings))
+    cage = fit_rib_cage(scan.image, image_height / image_width, settings)
+    return Mask(draw_lungs(cage, scan.image.shape, spine, heart))

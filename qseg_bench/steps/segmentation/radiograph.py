@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Interval
 
-from qseg_bench.anatomy.chest.radiograph import chest_region, lung_outlines
+from qseg_bench.anatomy.chest.xray.basins import chest_region, lung_outlines
 from qseg_bench.classifiers.data import Features
 from qseg_bench.core.clustering import Partition
 from qseg_bench.core.components import Rule, step

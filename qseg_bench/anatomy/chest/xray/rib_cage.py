@@ -2,26 +2,28 @@
 
 A lung lies beside the spine, under a quarter ellipse of ribs and above a parabolic diaphragm.
 Pneumonia whitens the lung and the heart hides it, but neither moves these three borders. Each is
-fitted by an exhaustive search. docs/labelfree-chest.md describes the method.
+fitted by an exhaustive search, and `borders.py` then refines it. docs/labelfree-chest.md describes
+the method.
 
 Lengths are in *pixels* of a coarse square grid, or in *widths*: the distance from the spine to the
 side of the rib cage. Grey levels run from 0 for black to 1 for white. A *half* is one side of the
 image, resampled so that its columns count outward from the spine.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
-from qseg_bench.imaging.filters.gaussian import blurred
+from qseg_bench.core.errors import WrongScan
+from qseg_bench.imaging.filters.gaussian import blurred, steepness
 from qseg_bench.imaging.filters.resampling import resized
 
 # The grid
-_SIDE = 128  # pixels
+SIDE = 128  # pixels
 _GREY_RANGE = (2, 98)  # the percentiles that are taken as black and white
 _MIN_CONTRAST = 1e-5  # grey range over the level of white; with less, the image is constant
-_OUTWARD = (-1, 1)  # the direction of each half: the image's left, and then its right
+OUTWARD = (-1, 1)  # the direction of each half: the image's left, and then its right
 
 # The spine
 _SPINE_COLUMNS = range(44, 85)  # the candidates: the middle third of the grid
@@ -41,10 +43,9 @@ _ARC_ANGLES = np.linspace(0, 1.4, 24)  # radians from the apex, at which an elli
 _RIB_HALF_GRADIENT = 0.005  # grey levels per pixel; counts half as much as the edge of a wire
 _RIB_THICKNESS = 4  # pixels from a rib's inner edge to its outer edge
 _OUTER_EDGE_WEIGHT = 0.5  # in the score; the inner edge has weight 1
-_RIB_MARGIN = 1  # pixels added to the fit, as the edge is steepest just inside the ribs
 
 # The diaphragm
-_DOME_ROWS = np.arange(48.0, _SIDE)  # the candidate rows of its highest point
+_DOME_ROWS = np.arange(48.0, SIDE)  # the candidate rows of its highest point
 _DOME_POSITION = 0.4  # widths from the spine to that point
 _DOME_SAMPLES = np.linspace(0.45, 0.85, 16)  # widths from the spine; clear of most of the heart
 _DOME_HALF_GRADIENT = 0.02  # grey levels per pixel; counts half as much as the steepest edge
@@ -57,11 +58,20 @@ _DOME_RELIABILITY = (1.0, 0.5)  # each half's weight; the heart and the stomach 
 _ASYMMETRY_PENALTY = 0.05 / 6**2  # per squared pixel: a difference of 6 costs 0.05 of the score
 _TOP_DIFFERENCE_SCALE = 1.5  # a pixel of difference between the apices counts as so many
 
+# What a chest radiograph looks like
+_CHEST_BOX = np.s_[20:96, 28:100]  # the middle of the grid, which a chest fills
+_BLACK = 0.06  # grey level of the air around a body
+_MAX_BLACK = 0.3  # fraction of that middle
+_SHARPNESS_SIGMA = 0.7  # pixels
+_MAX_SHARPNESS = 0.14  # grey levels per pixel, at the 90th percentile; a projection is smooth
+_USUAL_BLUR = 1.2  # pixels; the scale at which the fitted ribs are judged
+_MIN_RIB_SCORE = 0.55  # of at most 1.5; a chest has over 0.65
+_MIN_LUNG_CONTRAST = 0.07  # grey levels by which a lung is darker than the spine and the abdomen
+
 
 class RibCageSettings(NamedTuple):
     """The settings of the step `rib_cage_lungs`, which explains them."""
 
-    spine: float
     height: float
     firmness: float
     arch: float
@@ -78,8 +88,37 @@ class _Ribs(NamedTuple):
     height: float  # the vertical semi-axis, in widths
 
 
-def segment_lungs(image: np.ndarray, aspect: float, settings: RibCageSettings) -> np.ndarray:
-    """Segment both lungs in a radiograph, including the part behind the heart.
+class Side(NamedTuple):
+    """The fitted model of one lung, in the coordinates of its half."""
+
+    half: np.ndarray
+    top: float  # the row of the apex
+    width: float  # pixels
+    height: float  # the ellipse's vertical semi-axis, in widths
+    dome: float  # the row of the diaphragm's highest point, before `drop` lowers it
+    drop: float  # widths
+    arch: float  # widths
+
+    def inside_ribs(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        from_apex = (rows - self.top) / (self.height * self.width)  # semi-axes
+        ellipse = np.sqrt(1 - (1 - from_apex.clip(0, 1)) ** 2)
+        wall = _APEX_POSITION + (1 - _APEX_POSITION) * ellipse
+        return (from_apex > 0) & (columns < wall * self.width)
+
+    def diaphragm(self, columns: np.ndarray) -> np.ndarray:
+        """The diaphragm's row in each column."""
+        return self.dome + self.width * (_dome_curve(columns / self.width, self.arch) + self.drop)
+
+
+class RibCage(NamedTuple):
+    """The fitted model of a chest."""
+
+    spine: np.ndarray  # its column in each row
+    sides: list[Side]  # in the order of `OUTWARD`
+
+
+def fit_rib_cage(image: np.ndarray, aspect: float, settings: RibCageSettings) -> RibCage:
+    """Fit the spine, the ribs and the diaphragm to a radiograph.
 
     Parameters
     ----------
@@ -92,27 +131,67 @@ def segment_lungs(image: np.ndarray, aspect: float, settings: RibCageSettings) -
 
     Returns
     -------
-    np.ndarray
-        The mask of the lungs. It is empty only for a constant image.
+    RibCage
+
+    Raises
+    ------
+    WrongScan
+        If the model does not fit, because the image is not such a radiograph.
     """
-    grey = resized(image, (_SIDE, _SIDE))
+    grey = resized(image, (SIDE, SIDE))
     black, white = np.percentile(grey, _GREY_RANGE)
     if white - black <= _MIN_CONTRAST * abs(white):
-        return np.zeros(image.shape, bool)
+        raise _not_a_chest("it is blank")
     grey = (grey - black) / (white - black)
+    _check_projection(grey)
 
     spine = _fit_spine(grey)
-    halves = [_half_image(grey, spine, outward) for outward in _OUTWARD]
+    halves = [_half_image(grey, spine, outward) for outward in OUTWARD]
     ribs = _fit_ribs(halves, settings)
     domes = _fit_domes(halves, ribs, aspect, settings)
-    return _draw_lungs(image.shape, spine, ribs, domes, settings)
+    parts = zip(halves, ribs, domes, _drops(settings), strict=True)
+    sides = [Side(half, *arc, dome, drop, settings.arch) for half, arc, dome, drop in parts]
+    _check_fit(sides)
+    return RibCage(spine, sides)
+
+
+def _check_projection(grey: np.ndarray) -> None:
+    if np.mean(grey[_CHEST_BOX] < _BLACK) > _MAX_BLACK:
+        raise _not_a_chest("much of its middle is black, as around a limb")
+    if np.percentile(steepness(grey, _SHARPNESS_SIGMA)[_CHEST_BOX], 90) > _MAX_SHARPNESS:
+        raise _not_a_chest("it is full of sharp edges, as a slice of CT or MRI is")
+
+
+def _check_fit(sides: list[Side]) -> None:
+    ribs = [_rib_scores(s.half, _USUAL_BLUR, [s.top], [s.width], [s.height]) for s in sides]
+    if np.mean(ribs) < _MIN_RIB_SCORE:
+        raise _not_a_chest("it has no arch of ribs on each side of a spine")
+    # Disease may whiten one lung, so the darker one is judged.
+    if np.max([_lung_contrasts(side) for side in sides], axis=0).min() < _MIN_LUNG_CONTRAST:
+        raise _not_a_chest("it has no dark lung beside a bright spine and above a bright abdomen")
+
+
+def _lung_contrasts(side: Side) -> tuple[float, float]:
+    """How much brighter than the lung the spine is, and the abdomen."""
+
+    def mean(rows: np.ndarray, nearest: float, furthest: float) -> float:
+        columns = side.width * np.linspace(nearest, furthest, 8)
+        return float(_sample(side.half, rows[:, None], columns).mean())
+
+    chest = side.top + (side.dome - side.top) * np.linspace(0.2, 0.75, 12)
+    lung = mean(chest, 0.35, 0.7)
+    return mean(chest, 0, 0.1) - lung, mean(side.dome + _DOME_BAND, 0.1, 0.6) - lung
+
+
+def _not_a_chest(reason: str) -> WrongScan:
+    return WrongScan("an upright frontal chest radiograph in which bone is bright", reason)
 
 
 def _fit_spine(grey: np.ndarray) -> np.ndarray:
     """The spine's column in each row: the bright line about which the chest is most symmetric."""
     smooth = blurred(grey, _SPINE_SIGMA)
     column, tilt = (each.reshape(-1, 1) for each in np.meshgrid(_SPINE_COLUMNS, _SPINE_TILTS))
-    lines = column + tilt * (np.arange(_SIDE) - _SPINE_ROWS.mean())
+    lines = column + tilt * (np.arange(SIDE) - _SPINE_ROWS.mean())
     scored_columns = lines[:, _SPINE_ROWS]
 
     def beside(offset: int) -> np.ndarray:
@@ -125,14 +204,14 @@ def _fit_spine(grey: np.ndarray) -> np.ndarray:
 
 
 def _half_image(grey: np.ndarray, spine: np.ndarray, outward: int) -> np.ndarray:
-    rows, columns = np.mgrid[:_SIDE, :_SIDE]
+    rows, columns = np.mgrid[:SIDE, :SIDE]
     coordinates = [rows, spine[:, None] + outward * columns]
     return ndimage.map_coordinates(grey, coordinates, order=1, mode="nearest")
 
 
 def _fit_ribs(halves: list[np.ndarray], settings: RibCageSettings) -> list[_Ribs]:
     """The best ellipse in each half, with a penalty for differences in their tops and widths."""
-    scores = [_rib_scores(half, settings.blur) for half in halves]
+    scores = [_rib_scores(half, settings.blur, _RIB_TOPS, _RIB_WIDTHS, _RIB_HEIGHTS) for half in halves]
     coupled = [_TOP_DIFFERENCE_SCALE * _RIB_TOPS, _RIB_WIDTHS]
     return [
         _Ribs(_RIB_TOPS[top], _RIB_WIDTHS[width], _RIB_HEIGHTS[height])
@@ -140,14 +219,14 @@ def _fit_ribs(halves: list[np.ndarray], settings: RibCageSettings) -> list[_Ribs
     ]
 
 
-def _rib_scores(half: np.ndarray, sigma: float) -> np.ndarray:
+def _rib_scores(half: np.ndarray, sigma: float, *candidates: Any) -> np.ndarray:
     """For each top, width and height: how well the grey level rises at that arc and then falls."""
     gradient_y, gradient_x = (blurred(half, sigma, slope=axis) for axis in (0, 1))
     # Steep edges count nearly alike, so that wires and tubes do not outweigh the ribs.
     scale = np.hypot(gradient_y, gradient_x) + _RIB_HALF_GRADIENT
     gradient_y, gradient_x = gradient_y / scale, gradient_x / scale
 
-    top, width, height, angle = np.ix_(_RIB_TOPS, _RIB_WIDTHS, _RIB_HEIGHTS, _ARC_ANGLES)
+    top, width, height, angle = np.ix_(*candidates, _ARC_ANGLES)
     rows = top + width * height * (1 - np.cos(angle))
     columns = width * (_APEX_POSITION + (1 - _APEX_POSITION) * np.sin(angle))
     normal = np.arctan2(-(1 - _APEX_POSITION) * np.cos(angle), height * np.sin(angle))
@@ -221,29 +300,7 @@ def _best_pair(scores: list[np.ndarray], coupled: list[np.ndarray], symmetry: fl
     return best
 
 
-def _draw_lungs(
-    shape: tuple[int, ...],
-    spine: np.ndarray,
-    ribs: list[_Ribs],
-    domes: list[float],
-    settings: RibCageSettings,
-) -> np.ndarray:
-    """The mask of the fitted model, at the image's own resolution."""
-    lungs = np.zeros(shape, bool)
-    y, x = np.ix_(*((np.arange(size) + 0.5) * _SIDE / size - 0.5 for size in shape))
-    x = x - np.interp(y, np.arange(_SIDE), spine)
-    for outward, arc, dome, drop in zip(_OUTWARD, ribs, domes, _drops(settings), strict=True):
-        from_spine = outward * x / (arc.width + _RIB_MARGIN)  # widths
-        from_apex = (y - arc.top + _RIB_MARGIN) / (arc.height * arc.width)  # semi-axes
-        ellipse = np.sqrt(1 - (1 - from_apex.clip(0, 1)) ** 2)
-        chest_wall = _APEX_POSITION + (1 - _APEX_POSITION) * ellipse
-        diaphragm = dome + arc.width * (_dome_curve(from_spine, settings.arch) + drop)
-        inside_ribs = (from_apex > 0) & (from_spine < chest_wall)
-        lungs |= inside_ribs & (from_spine > settings.spine) & (y < diaphragm)
-    return lungs
-
-
 def _sample(image: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The values of the nearest pixels of the grid. The coordinates are broadcast together."""
-    y, x = (np.rint(each).astype(np.intp).clip(0, _SIDE - 1) for each in (rows, columns))
-    return image.astype(np.float64).take(y * _SIDE + x)
+    y, x = (np.rint(each).astype(np.intp).clip(0, SIDE - 1) for each in (rows, columns))
+    return image.astype(np.float64).take(y * SIDE + x)
