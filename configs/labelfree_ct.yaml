@@ -9,7 +9,7 @@ preprocess:
   - window: {low: -1250, high: 250}
 
 methods:
-  qseg: [lung_opacities]
+  qseg: {preprocess: [], steps: [lung_opacities]}  # it reads Hounsfield units as they are
 
   ffqoak:  # as in ffqoak_medseg.yaml
     - wiener: {size: 3}

@@ -8,7 +8,7 @@ from qseg_bench.core.errors import ConfigError, DataError, QsegError
 if TYPE_CHECKING:
     from qseg_bench.api import audit, compare, run, write_report
     from qseg_bench.experiment.optimum import optimum
-    from qseg_bench.experiment.single_scan import segment
+    from qseg_bench.experiment.single_scan import measure, segment
 
 __all__ = [
     "ConfigError",
@@ -16,12 +16,17 @@ __all__ = [
     "QsegError",
     "audit",
     "compare",
+    "measure",
     "optimum",
     "run",
     "segment",
     "write_report",
 ]
-_HOMES = {"optimum": "experiment.optimum", "segment": "experiment.single_scan"}
+_HOMES = {
+    "measure": "experiment.single_scan",
+    "optimum": "experiment.optimum",
+    "segment": "experiment.single_scan",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -55,7 +55,8 @@ def _image_notes(run: Run) -> Iterator[str]:
     if run.data.get("uses_spacing") and (without := run.data["without_spacing"]):
         yield (
             f"A pixel size was assumed for {count(without, 'image')} with no spacing, but some "
-            "steps use lengths in mm. The dataset's setting `spacing` gives the true size."
+            "steps or metrics use lengths in mm. The dataset's setting `spacing` gives the true "
+            "size."
         )
 
 

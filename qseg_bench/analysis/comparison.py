@@ -156,10 +156,12 @@ def compare_at(
     pairs = list(combinations(order, 2))
     if against is not None:
         pairs = [(method, against) for method in order if method != against and against in order]
+    direction = f"{'Higher' if sign > 0 else 'Lower'} is better."
+    if not run.has_direction(metric):
+        direction = "Neither direction is better; ranks and wins count from the highest."
     notes = [
         unit_note(run, len(units)),
-        f"{'Higher' if sign > 0 else 'Lower'} is better. Scores within {TIE_TOLERANCE:g} of "
-        "each other (relative, above 1) are ties.",
+        f"{direction} Scores within {TIE_TOLERANCE:g} of each other (relative, above 1) are ties.",
     ]
     if not overlap and not can_answer(len(pairs), len(units)):
         notes.append(
@@ -178,6 +180,8 @@ def compare_at(
         notes.append(f"No score of {metric}: {', '.join(absent)}.")
     friedman = statistics.friedman(unit_ranks) if len(order) > 2 and not overlap else None
     tested = compare_pairs(units, pairs, sign, overlap)
+    if not run.has_direction(metric):
+        tested["verdict"] = tested["verdict"].replace({"better": "higher", "worse": "lower"})
     return Comparison(metric, point, methods, tested, friedman, notes)
 
 

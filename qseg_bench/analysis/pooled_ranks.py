@@ -41,6 +41,8 @@ def ranked(losses: pd.DataFrame) -> PooledRanks | None:
 
 def contenders(pool: Pool, metric: str) -> list[str]:
     """The methods that are ranked. Exact solvers and those that saw the truth are only bounds."""
+    if not pool.runs[0].has_direction(metric):
+        return []
     return [name for name, (run, own) in pool.origins.items() if roles.competes(run, own, metric)]
 
 

@@ -114,7 +114,9 @@ def moved(run: Run, baseline: Baseline) -> pd.DataFrame:
             if after == before or abs(after - before) <= allowed < math.inf:
                 continue
             change = "missing"
-            if not math.isnan(after):
+            if not (math.isnan(after) or run.has_direction(metric)):
+                change = "higher" if after > before else "lower"
+            elif not math.isnan(after):
                 change = "better" if (after > before) == run.higher_is_better(metric) else "worse"
             rows.append((method, metric, before, after, after - before, allowed, change))
     columns = ["method", "metric", "baseline", "now", "moved_by", "allowed", "change"]

@@ -78,10 +78,9 @@ def count_wins(run: Run, scores: pd.DataFrame, metrics: Sequence[str], by: str) 
     """Count, over all metrics and grid points, how often a method has the best mean or median."""
     methods = pd.Index(scores["method"].unique(), name="method")
     counts = pd.DataFrame(0, methods, ["wins", "tied", "of"])
-    for point in grid_points(scores, run.grid):
-        for metric, means in (
-            at_point(scores, point).groupby("method")[list(metrics)].agg(by).items()
-        ):
+    directed = list(filter(run.has_direction, metrics))
+    for point in grid_points(scores, run.grid) if directed else ():
+        for metric, means in at_point(scores, point).groupby("method")[directed].agg(by).items():
             if metric == OBJECTIVE:
                 means = means.loc[
                     with_one_objective({m: run.objective_of(m, point) for m in means.index})

@@ -48,7 +48,9 @@ def _settings(component: Component) -> list[list[str]]:
 def _paragraphs(component: Component) -> list[str]:
     paragraphs = [component.docstring.summary, *component.docstring.details]
     if component.kind in ("metric", "cost") and component.name != "objective":
-        paragraphs[0] += f" {component.better.capitalize()} is better."
+        paragraphs[0] += (
+            f" {(component.better or 'neither higher nor lower').capitalize()} is better."
+        )
     return paragraphs
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from qseg_bench.cli.optimum import Grey, ObjectiveSettings
+from qseg_bench.cli.optimum import Grey
 from qseg_bench.cli.running import parse_changes
 from qseg_bench.core.errors import ConfigError, DataError, QsegError
 
@@ -62,7 +62,10 @@ def segment(
     thresholds: Annotated[
         int | None, Option(metavar="N", help="The number of thresholds, in place of --clusters.")
     ] = None,
-    assignments: ObjectiveSettings = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="A setting of the method, such as heart=false."),
+    ] = None,
     grey: Grey = False,
     config: Annotated[
         str | None, Option("--config", metavar="CONFIG", help="Take the method from this config.")
@@ -80,7 +83,7 @@ def segment(
         Option(metavar="ct|other", help="Whether it is CT. By default, judged from each file."),
     ] = None,
 ) -> None:
-    """Segment your own scans, and write the labels and an overlay."""
+    """Segment your own scans, and write the labels, an overlay and a mask's sizes."""
     from qseg_bench.experiment.planning.statements import Statement
     from qseg_bench.experiment.single_scan import segmenter
     from qseg_bench.io.meaning.image_notes import spacing_note
@@ -98,11 +101,14 @@ def segment(
             sample = read_sample(source)
             sample = sample._replace(scan=statement.applied_to(sample.scan))
             with _ended_by_ctrl_c() if run.variant.has_plugin else nullcontext():
-                labels = run(sample.scan)
-            print(f"{write_labels(sample, labels, target, taken)}: {method}, as in {run.config}")
+                labels, sizes = run.measured(sample.scan)
+            written = write_labels(sample, labels, sizes, target, taken)
+            print(f"{written}: {method}, as in {run.config}")
             stated = [spacing_note(sample.scan)] if spacing else []
             for note in run.image_notes(sample.scan) + stated + run.size_notes(sample.scan):
                 print(f"  {note}.")
+            for sentence in sizes.sentences() if sizes else ():
+                print(f"  {sentence.removesuffix('.')}.")
         except OSError:
             raise
         except Exception as error:

@@ -76,7 +76,8 @@ class Component:
         For a clustering step without a `cost` setting: the cost that it lowers, so that its
         convergence curve joins those of the same cost.
     better
-        For a metric or a cost: whether higher or lower values are better.
+        For a metric or a cost: whether higher or lower values are better. A metric has None if
+        neither is.
     limits
         For a metric: the lowest and the highest possible score. Intervals end there.
     chosen_by_truth
@@ -96,7 +97,7 @@ class Component:
     caveat: Callable[[Settings], str] | None = None
     case_file: Callable[[Settings, str], Path | list[Path] | None] | None = None
     minimises: str = ""
-    better: Direction = "lower"
+    better: Direction | None = "lower"
     limits: Limits = (None, None)
     chosen_by_truth: bool = False
     takes_colour: bool = False
@@ -244,7 +245,7 @@ def dataset(kind: Any = None, *, name: str = "") -> Any:
 
 
 def metric(
-    better: Direction,
+    better: Direction | None,
     chosen_by_truth: bool = False,
     *,
     limits: Limits = (None, None),
@@ -255,7 +256,8 @@ def metric(
     Parameters
     ----------
     better
-        "higher" or "lower".
+        "higher" or "lower", or None if neither is better, as for a volume. Methods are not
+        ranked by such a metric.
     chosen_by_truth
         Whether the truth picks among a method's outputs. Tables mark such a score.
     limits
@@ -265,7 +267,8 @@ def metric(
     """
     fields: dict[str, Any] = {"chosen_by_truth": chosen_by_truth, "limits": limits}
     fields["takes_colour"] = takes_colour
-    return _declare("metric", None, better=_direction(better, "metric"), **fields)
+    fields["better"] = None if better is None else _direction(better, "metric")
+    return _declare("metric", None, **fields)
 
 
 def cost(

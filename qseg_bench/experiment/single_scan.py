@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,19 +12,25 @@ from qseg_bench.core import registry
 from qseg_bench.core.colour import ColourClustering
 from qseg_bench.core.errors import ConfigError, DataError, unknown_name
 from qseg_bench.core.scan import Modality, Scan
+from qseg_bench.experiment.config.binding import plain
 from qseg_bench.experiment.config.config_file import find_config, load_config, shipped_configs
-from qseg_bench.experiment.config.schema import Config
-from qseg_bench.experiment.execution.executor import run_steps
+from qseg_bench.experiment.config.schema import Config, check_names
+from qseg_bench.experiment.execution.executor import Slots, run_steps
 from qseg_bench.experiment.execution.previews import colour_result
-from qseg_bench.experiment.planning.pipeline import EACH_CHANNEL, Variant
+from qseg_bench.experiment.planning.pipeline import EACH_CHANNEL, Step, Variant
 from qseg_bench.experiment.planning.preparation import prepared
 from qseg_bench.experiment.planning.statements import Statement
 from qseg_bench.experiment.planning.variants import first_variant
+from qseg_bench.experiment.sizes import Sizes, sizes_of
 from qseg_bench.io.files import check_size
 from qseg_bench.io.meaning.image_notes import CHANNELS_NOTE, COLOUR_NOTE, image_notes
 from qseg_bench.io.meaning.interpretation import in_hounsfield_units
 from qseg_bench.io.pictures import from_colours
 from qseg_bench.io.reader import array_sample, read_sample
+from qseg_bench.io.sample import Grid
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LABEL_FREE = "qseg"
 _NOT_AT_HAND = {"truth", "others", "case", "function"}
@@ -32,6 +38,14 @@ _ASSUMED_SIZE = (
     "The pixel size is unknown, so a size was assumed. This method uses lengths in mm: give the "
     "true size with --spacing, or with spacing= in Python"
 )
+
+
+def _labels(slots: Slots) -> np.ndarray:
+    if "mask" in slots:
+        return slots["mask"].pixels
+    if isinstance(clustering := slots["clustering"], ColourClustering):
+        return colour_result(clustering)
+    return clustering.partition.labels()
 
 
 @dataclass(frozen=True)
@@ -42,12 +56,12 @@ class Segmenter:
 
     def __call__(self, scan: Scan) -> np.ndarray:
         """A binary mask, labels from 1 for the darkest cluster, or a colour result."""
+        return _labels(run_steps(self.variant.steps, scan, self.seed))
+
+    def measured(self, scan: Scan) -> tuple[np.ndarray, Sizes | None]:
+        """The same, with its sizes if it is a binary mask."""
         slots = run_steps(self.variant.steps, scan, self.seed)
-        if "mask" in slots:
-            return slots["mask"].pixels
-        if isinstance(clustering := slots["clustering"], ColourClustering):
-            return colour_result(clustering)
-        return clustering.partition.labels()
+        return _labels(slots), sizes_of(slots["mask"], scan) if "mask" in slots else None
 
     def image_notes(self, scan: Scan) -> list[str]:
         """How the scan was understood."""
@@ -103,6 +117,19 @@ def _config_of(method: str) -> Path:
     raise ConfigError(f"--method: {unknown_name('method', method, sorted(offered))}")
 
 
+def _check_applied(settings: Mapping[str, Any], steps: Sequence[Step], method: str) -> None:
+    """A setting that no step has, or that the config fixes, would be passed over in silence."""
+    choices = [choice for step in steps for choice in step.choice.with_nested()]
+    check_names("setting", settings, {name for c in choices for name in c.settings}, "--set")
+    for name, value in settings.items():
+        used = [plain(choice.settings[name]) for choice in choices if name in choice.settings]
+        if any(each != value and str(each).lower() != str(value).lower() for each in used):
+            raise ConfigError(
+                f"--set {name}: method '{method}' would not use this value; change a copy of its "
+                "config instead"
+            )
+
+
 def segmenter(
     method: str,
     clusters: int | None,
@@ -124,11 +151,11 @@ def segmenter(
     # Only a cost's name is worth the import of all the objectives.
     if not config and method in registry.names("cost") and method in _thresholding_objectives():
         path, loaded = Path("qseg optimum"), _optimum_config(method, settings or {}, grey)
-    elif settings:
-        raise ConfigError("--set: is for an objective, such as --method tsallis, without --config")
+        settings = {}
     else:
         path = find_config(config) if config else _config_of(method)
         loaded = load_config(path, {})
+        loaded = loaded.model_copy(update={"shared": {**loaded.shared, **(settings or {})}})
     if clusters is not None:
         shared = {name: value for name, value in loaded.shared.items() if name != "thresholds"}
         loaded = loaded.model_copy(update={"shared": shared | {"clusters": clusters}})
@@ -146,6 +173,7 @@ def segmenter(
         raise ConfigError(
             f"method '{method}' reads '{needed.pop()}', so it runs only in `qseg run`"
         )
+    _check_applied(settings or {}, steps, method)
     if clusters is not None:
         if {step.choice.settings.get("clusters", clusters) for step in steps} != {clusters}:
             raise ConfigError(f"--clusters: method '{method}' sets its own in {path}")
@@ -200,7 +228,8 @@ def segment(
     thresholds
         The number of thresholds, in place of `clusters`. For an objective, it is 1 by default.
     settings
-        An objective's settings, such as `{"q": 4}`.
+        Settings of the objective or of the method's steps, such as `{"q": 4}` or
+        `{"heart": False}`.
     grey
         Whether to convert colour to grey even for a method that takes each channel, as the
         objectives do. Such a method also takes an array of (row, column, 3) as colour.
@@ -231,14 +260,62 @@ def segment(
     UserWarning
         If colour was converted to grey, or if the method needs a pixel size that is unknown.
     """
+    run = segmenter(
+        method, clusters, config, seed, thresholds=thresholds, settings=settings, grey=grey
+    )
+    scan, grid = _opened(image, run, grey, spacing, modality, hounsfield)
+    return run(scan) if grid is None else grid.stored(run(scan))
+
+
+def measure(
+    image: str | Path | np.ndarray,
+    method: str,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    config: str | Path | None = None,
+    seed: int = 0,
+    spacing: float | Sequence[float] | None = None,
+    modality: Modality | None = None,
+) -> "tuple[np.ndarray, pd.DataFrame]":
+    """Segment one image with a method that gives a binary mask, and measure that mask.
+
+    Parameters
+    ----------
+    image, method, settings, config, seed, spacing, modality
+        As in `segment`.
+
+    Returns
+    -------
+    mask : numpy.ndarray
+        The mask that `segment` returns.
+    sizes : pandas.DataFrame
+        The table that `qseg segment` saves: the whole mask, the lungs if the method finds them,
+        and each connected region, largest first.
+    """
+    import pandas as pd  # `segment` is quicker to start without it
+
+    run = segmenter(method, None, config, seed, settings=settings)
+    scan, grid = _opened(image, run, False, spacing, modality, None)
+    mask, sizes = run.measured(scan)
+    if sizes is None:
+        raise ConfigError(f"method '{method}' gives clusters, and only a mask can be measured")
+    return mask if grid is None else grid.stored(mask), pd.DataFrame(sizes.rows())
+
+
+def _opened(
+    image: str | Path | np.ndarray,
+    run: Segmenter,
+    grey: bool,
+    spacing: float | Sequence[float] | None,
+    modality: Modality | None,
+    hounsfield: bool | None,
+) -> tuple[Scan, Grid | None]:
+    """The scan as the caller has described it, and its file's grid. It warns of any assumption."""
     statement = Statement.checked({"modality": modality, "spacing": spacing})
     if hounsfield is not None:
         if modality is not None:
             raise ConfigError("give 'modality' or 'hounsfield', not both")
         statement = statement.model_copy(update={"modality": None if hounsfield else "other"})
-    run = segmenter(
-        method, clusters, config, seed, thresholds=thresholds, settings=settings, grey=grey
-    )
     if isinstance(image, str | Path):
         scan, _, grid = read_sample(Path(image).expanduser())
     else:
@@ -246,5 +323,5 @@ def segment(
     scan = statement.applied_to(in_hounsfield_units(scan) if hounsfield else scan)
     is_converted = scan.interpretation.is_colour and not (grey or run.variant.keeps_colour)
     for note in [COLOUR_NOTE] * is_converted + run.size_notes(scan):
-        warnings.warn(note, stacklevel=2)
-    return run(scan) if grid is None else grid.stored(run(scan))
+        warnings.warn(note, stacklevel=3)
+    return scan, grid

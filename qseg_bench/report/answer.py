@@ -93,6 +93,17 @@ def _what_ran(run: Run, points: int) -> str:
     return f"{methods} ran on {data['coverage']} {source}{at}.{failed}"
 
 
+def _described(pool: Pool, metric: str) -> str:
+    """The means of a metric in which no method is best."""
+    run, point = pool.runs[0], scored_points(pool, metric)[0]
+    scores = pool.scores.case_means(only(point), [metric]).scores
+    means = unit_scores(scores, metric, run.methods)[0].mean().head(_MOST_NAMED).dropna()
+    each = [f"{display(mean)} for {method_text(run, str(name))}" for name, mean in means.items()]
+    at = f" at {point_text(point, labels_of(run))}" * bool(point)
+    found = f"The mean {metric_text(run, metric)}{at} is {listed(each)}. " if each else ""
+    return f"{found}Neither direction of this metric is better, so no method is ranked."
+
+
 def _best(run: Run, metric: str, standing: _Standing) -> str:
     means, units = standing.means, count(len(standing.units), unit_name(run))
     best, tests = means.index[0], standing.tests(means.index[0])
@@ -209,7 +220,9 @@ def answer(
     """
     run, metric = pool.runs[0], pool.metrics[0]
     paragraphs = [_what_ran(run, len(scored_points(pool, metric)))]
-    if not contenders(pool, metric):
+    if not run.has_direction(metric):
+        paragraphs.append(_described(pool, metric))
+    elif not contenders(pool, metric):
         paragraphs.append("Each method is an exact solver or uses the truth, so none is ranked.")
     elif pooled is None:
         paragraphs.append(

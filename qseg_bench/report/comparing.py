@@ -56,7 +56,10 @@ def _over_patients(pooled: Pool, metric: str | None, against: str | None) -> Com
 
 def _on_each_case(pooled: Pool, metric: str | None, against: str | None) -> Compared:
     against = pooled.proposed if against is None else comparison.reference(pooled, against)
-    found = [per_case(pooled, name, against) for name in comparison.metrics_named(pooled, metric)]
+    names = comparison.metrics_named(pooled, metric)
+    if not (directed := list(filter(pooled.runs[0].has_direction, names))):
+        raise ConfigError(f"--per-case: neither direction of {names[0]} is better; choose another")
+    found = [per_case(pooled, name, against) for name in directed]
     if max(each.repeats for each in found) < 2:
         raise DataError("--per-case tests the repeats on each case, but no case has more than one")
     summaries = [
@@ -75,7 +78,8 @@ def _tuned(run: Run, method: str, settings: list[str], metrics: list[str]) -> li
         rows=["method"],
         columns=["metric"],
     )
-    table = None if run.classifies else declared_table(run, "tuned", spec, Scores.of(run))
+    is_tunable = not run.classifies and run.has_direction(metrics[0])
+    table = declared_table(run, "tuned", spec, Scores.of(run)) if is_tunable else None
     return [table] if table else []
 
 

@@ -49,7 +49,7 @@ class Contents:
     def comparisons(self, against: str | None = None) -> list[Comparison]:
         """Compare the methods on the first metric, at each shown point."""
         found = []
-        for point in self.shown_points:
+        for point in self.shown_points if self.run.has_direction(self.run.metrics[0]) else ():
             with suppress(NothingInCommon):  # the tables' notes say which runs have no score
                 found.append(compare_at(self.pool, self.run.metrics[0], point, against))
         return found

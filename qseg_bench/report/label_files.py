@@ -1,4 +1,4 @@
-"""The files that `qseg segment` writes: the labels on the input's grid, and an overlay."""
+"""The files of `qseg segment`: the labels on the input's grid, an overlay, and sizes."""
 
 from collections.abc import Container
 from itertools import chain, count
@@ -8,6 +8,7 @@ import numpy as np
 
 from qseg_bench.core.errors import ConfigError, DataError
 from qseg_bench.experiment.execution.previews import displayed
+from qseg_bench.experiment.sizes import Sizes
 from qseg_bench.experiment.storage.folder_writer import write_whole
 from qseg_bench.io.files import ITK_SUFFIXES, is_nifti, stem
 from qseg_bench.io.geometry import picture_geometry
@@ -17,6 +18,7 @@ from qseg_bench.io.nifti import nifti_role
 from qseg_bench.io.pictures import PictureGrid, picture_file, picture_role
 from qseg_bench.io.sample import Sample
 from qseg_bench.report.overlay import outlined
+from qseg_bench.report.sizes_file import sizes_file, sizes_role
 
 LABEL_SUFFIXES = (".png", ".tif", ".tiff", *VOLUME_SUFFIXES)
 _SLICES_SHOWN = 6
@@ -28,7 +30,9 @@ def suffix_of(path: Path) -> str:
 
 
 def _role(path: Path) -> str | None:
-    """Gives "labels" or "overlay" for a file as qseg wrote it, "edited", or else None."""
+    """Gives "labels", "overlay" or "sizes" for a file as qseg wrote it, "edited", or None."""
+    if path.suffix == ".csv":
+        return sizes_role(path)
     try:
         if path.name.lower().endswith(ITK_SUFFIXES):
             return itk_role(path)
@@ -53,6 +57,16 @@ def _overlay_path(out: Path, taken: Container[Path]) -> Path:
     endings = chain(["_overlay"], (f"_overlay{number}" for number in count(2)))
     paths = (out.with_name(f"{stem(out)}{ending}.png") for ending in endings)
     return next(p for p in paths if name_key(p) not in taken and _role(p) != "labels")
+
+
+def sizes_path(out: Path) -> Path:
+    return out.with_name(f"{stem(out)}_sizes.csv")
+
+
+def _remove_own(path: Path, role: str) -> None:
+    """Remove a file that described the labels which are now replaced."""
+    if _role(path) == role:
+        path.unlink()
 
 
 def name_key(path: Path) -> Path:
@@ -83,15 +97,16 @@ def _write_colours(colours: np.ndarray, out: Path) -> Path:
         raise ConfigError(f"{out}: a colour result needs .png or .tif; or add --grey")
     out = out if suffix else out.with_name(f"{out.name}.png")
     _check_replaceable(out)
-    overlay = out.with_name(f"{stem(out)}_overlay.png")
-    if _role(overlay) == "overlay":  # of the labels that this file replaces
-        overlay.unlink()
+    _remove_own(out.with_name(f"{stem(out)}_overlay.png"), "overlay")
+    _remove_own(sizes_path(out), "sizes")
     write_whole(out, picture_file(colours, suffix or ".png", is_colour=True))
     return out
 
 
-def write_labels(sample: Sample, labels: np.ndarray, out: Path, taken: Container[Path]) -> Path:
-    """Write the labels and their overlay, and return the path of the labels.
+def write_labels(
+    sample: Sample, labels: np.ndarray, sizes: Sizes | None, out: Path, taken: Container[Path]
+) -> Path:
+    """Write the labels, their overlay and any sizes, and return the path of the labels.
 
     `out` without a known suffix gets the one that suits the input. `taken` holds the `name_key` of
     each of the command's inputs and outputs, which the overlay must not replace.
@@ -106,8 +121,12 @@ def write_labels(sample: Sample, labels: np.ndarray, out: Path, taken: Container
     written, content = grid.encode(labels, suffix)
     out = out if suffix else out.with_name(out.name + written)
     overlay = _overlay_path(out, taken)
-    for path in (out, overlay):
+    for path in (out, overlay, *[sizes_path(out)] * bool(sizes)):
         _check_replaceable(path)
     write_whole(out, content)
     write_whole(overlay, picture_file(_overlay(sample, labels), ".png", "overlay"))
+    if sizes:
+        write_whole(sizes_path(out), sizes_file(sizes))
+    else:
+        _remove_own(sizes_path(out), "sizes")
     return out

@@ -21,6 +21,7 @@ _WORDS = (
     "improved_bat iterations jaccard kapur kittler majority masi no_clustering noise "
     "objective one_cluster otsu precision random_forest random_search restarted_lloyd sensitivity "
     "size_only specificity symmetry threshold thresholds tsallis whole_lung whole_lungs "
+    "lesions_found lesions_missed lesions_invented volume volume_error absolute_volume_error "
     "squared_error cluster_agreement edge_weighted balanced_dice "
     "case patient method metric statistic mean median count wins tied repeats source claim "
     "published verdict reason reading holds why place bound distance image value "

@@ -1,12 +1,12 @@
 """The label-free brain methods, on phantoms whose truth is known by construction."""
 
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from anatomy_phantoms import folded_brain
 from PIL import Image
 from scipy import ndimage
 from support import qseg, write_nifti
@@ -102,18 +102,25 @@ def test_a_healthy_brain_gives_an_empty_mask(monkeypatch):
     assert not t1_tumour(head_slice(2).scan).pixels.any()
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shape", [(1, 1), (2, 300), (40, 40), (1, 30, 30), (12, 20, 20)])
-def test_images_without_a_head_give_a_mask_or_a_plain_error(shape):
-    rng = np.random.default_rng(0)
-    images = [np.zeros(shape), np.full(shape, 7), rng.random(shape), rng.random(shape) > 0.99]
-    for image, step in product(images, (flair_tumour, t1_tumour)):
-        try:
-            mask = step(Scan(image.astype(np.float32), (1.0,) * len(shape))).pixels
-        except DataError:
-            continue
-        assert (mask.shape, mask.dtype) == (shape, bool)
-        assert np.ptp(image.astype(float)) > 0 or not mask.any()
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[40:], np.s_[:, :, 20:]])
+def test_healthy_cortex_is_no_tumour_although_the_brain_is_not_symmetric(part):
+    scan, _ = folded_brain(130, 400, 330)
+    assert not flair_tumour(changed(scan, scan.image[part])).pixels.any()
+
+
+def test_a_tumour_among_the_same_cortex_is_found():
+    scan, truth = folded_brain(130, 400, 330, tumour=640)
+    assert dice(flair_tumour(scan), truth) > 0.85
+
+
+def test_a_real_healthy_hemisphere_has_no_tumour(real_data):
+    path = next(real_data("brats2019").rglob("*_AME_1_flair.nii*"))
+    scan, truth, _ = read_sample(path, next(path.parent.glob("*_seg.nii*")))
+    assert not truth[..., 122:].any()
+    half = scan.image[..., 122:]
+    healthy = changed(scan, np.concatenate([half[..., ::-1], half], axis=-1))
+    assert not flair_tumour(healthy).pixels.any()
+    assert flair_tumour(healthy, weakest=0).pixels.sum() > 50_000
 
 
 def test_flair_takes_a_slice_with_or_without_its_skull():

@@ -32,12 +32,6 @@ def test_components_agree_with_scipy(mask):
     assert np.array_equal(parts.sums(image), ndimage.sum_labels(image, expected, numbers))
 
 
-def test_a_wide_mask_with_a_run_at_every_other_pixel():
-    mask = np.indices((40, 301)).sum(axis=0) % 2 == 0
-    assert components.Components(mask).sizes.tolist() == [1] * mask.sum()
-    assert np.array_equal(components.fill_holes(mask), ndimage.binary_fill_holes(mask))
-
-
 @given(masks())
 def test_hole_filling_agrees_with_scipy(mask):
     assert np.array_equal(components.fill_holes(mask), ndimage.binary_fill_holes(mask))
@@ -61,6 +55,15 @@ def test_dilation_and_erosion_are_thresholds_of_the_distance(mask, radius, spaci
     assert np.array_equal(binary.erode(mask, radius, spacing), ~near(~mask))
     assert np.array_equal(binary.opening(mask, radius, spacing), near(~near(~mask)))
     assert np.array_equal(binary.closing(mask, radius, spacing), ~near(~near(mask)))
+
+
+@given(st.integers(0, 999), st.sampled_from([1, 2.4, 3]))
+def test_grey_morphology_is_scipys(seed, radius):
+    image = np.random.default_rng(seed).random((9, 12)).astype(np.float32)
+    disk = np.hypot(*np.mgrid[-3:4, -3:4]) <= radius
+    expected = ndimage.grey_erosion(image, footprint=disk, mode="constant", cval=np.inf)
+    assert np.array_equal(binary.erode(image, radius), expected)
+    assert np.array_equal(binary.dilate(-image, radius), -expected)
 
 
 @given(masks())

@@ -137,14 +137,18 @@ def _excess(
 
 
 def _abnormal_part(
-    seed: np.ndarray, excess: np.ndarray, normal: np.ndarray, spacing: Sequence[float], weakest: float
+    seed: np.ndarray,
+    excess: np.ndarray,
+    normal: np.ndarray,
+    spacing: Sequence[float],
+    weakest: float,
 ) -> np.ndarray:
     """The seed if it is a lesion, and an empty mask if it is only the brightest normal tissue.
 
     A lesion has a thick core that is brighter than the rest of this brain ever is. The test does
     not rest on symmetry, so it holds for a tilted head and for a part of a brain.
     """
-    # A large tumour reaches beyond its seed, so the calmer side tells how much normal tissue varies.
+    # A large tumour reaches beyond its seed, so the spread is read on the calmer side.
     columns, levels = np.nonzero(normal)[-1], excess[normal]
     sides = (levels[columns <= columns.mean()], levels[columns >= columns.mean()])
     spread = min(robust_sd(side - np.median(side)) for side in sides)

@@ -114,7 +114,9 @@ def check_dark_fluid(
         raise WrongScan(needed, "its cerebrospinal fluid is bright, as in T2")
 
 
-def check_dark_white_matter(excess: np.ndarray, normal: np.ndarray, spacing: Sequence[float]) -> None:
+def check_dark_white_matter(
+    excess: np.ndarray, normal: np.ndarray, spacing: Sequence[float]
+) -> None:
     """Refuse a T1 scan for FLAIR. In T1, white matter is brighter than the cortex.
 
     Parameters
@@ -129,7 +131,9 @@ def check_dark_white_matter(excess: np.ndarray, normal: np.ndarray, spacing: Seq
     tissue = normal & (abs(excess) < _TISSUE_BAND)
     if not tissue.any():
         return
-    roughness = (dilate(excess, _FOLD_RADIUS, spacing) - erode(excess, _FOLD_RADIUS, spacing))[tissue]
+    roughness = (dilate(excess, _FOLD_RADIUS, spacing) - erode(excess, _FOLD_RADIUS, spacing))[
+        tissue
+    ]
     levels = excess[tissue]
     white_matter = np.median(levels[roughness <= np.quantile(roughness, _SMOOTHEST_SHARE)])
     is_whole = excess.ndim == 3 and normal.sum() * np.prod(spacing) / 1000 > _WHOLE_BRAIN_ML

@@ -21,6 +21,9 @@ Place = tuple[object, ...]
 # Wherever a step has the setting `clusters`, a config can give this in its place.
 THRESHOLDS = inspect.Parameter("thresholds", inspect.Parameter.KEYWORD_ONLY, annotation=Thresholds)
 
+# The settings of a dataset that choose the truth within its masks. Only these can be a grid.
+TARGET_SETTINGS = ("labels", "target")
+
 
 class _NewAxis(Exception):
     """A list stands where one value belongs: the grid has one more axis."""

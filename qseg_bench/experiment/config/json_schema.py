@@ -5,6 +5,7 @@ from typing import Any
 from qseg_bench.core import registry
 from qseg_bench.core.components import Component
 from qseg_bench.experiment.config.binding import (
+    TARGET_SETTINGS,
     THRESHOLDS,
     adapter,
     kind_named,
@@ -38,7 +39,8 @@ def _settings(component: Component, with_grids: bool = True) -> Schema:
             {} if parameter.default is parameter.empty else {"default": plain(parameter.default)}
         )
         meaning = {"description": component.docstring.parameters.get(name, "")}
-        properties[name] = (_one_or_list(value) if with_grids else value) | default | meaning
+        can_be_grid = with_grids or name in TARGET_SETTINGS
+        properties[name] = (_one_or_list(value) if can_be_grid else value) | default | meaning
     if takes_thresholds(component):
         meaning = {"description": "The number of thresholds, in place of `clusters`."}
         count = adapter(THRESHOLDS.annotation).json_schema()

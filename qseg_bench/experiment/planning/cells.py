@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,8 +59,15 @@ class CellMaker:
         self._wanted_files = WantedFiles(plan) if keeps_files else None
         reader = registry.plugin_digest("dataset", plan.dataset.name)
         self._software = key_of(software_key(), reader and (reader, plugin_edition))
-        others = [(self._case_key(case), case) for case in plan.others]
-        self._others = OtherCases(others, key_of([(key, case.patient) for key, case in others]))
+        self._others: dict[str | None, OtherCases] = {}  # by the value of a grid of targets
+
+    def _others_for(self, variant: Variant) -> OtherCases:
+        plan = self._plan
+        if (target := variant.point.get(plan.target_setting)) not in self._others:
+            cases = [plan.as_scored(case, variant) for case in plan.others]
+            keyed = [(self._case_key(case), case) for case in cases]
+            self._others[target] = OtherCases(keyed, key_of([(k, c.patient) for k, c in keyed]))
+        return self._others[target]
 
     def _case_key(self, case: Case) -> str:
         arguments = [self._content_hash(a) if isinstance(a, Path) else a for a in case.arguments]
@@ -78,13 +86,19 @@ class CellMaker:
         # A plugin's step may draw random numbers without asking for `rng`.
         seed = self._plan.config.seed if variant.is_random or variant.has_plugin else None
         edition = self._edition if variant.has_plugin else None
-        others = (case.patient, self._others.key) if variant.is_supervised else None
+        other_cases = self._others_for(variant)
+        others = (case.patient, other_cases.key) if variant.is_supervised else None
         files = self._files_named(variant, case)
         key = key_of(case_key, variant.key, seed, edition, others, *files)
         wanted = self._wanted_files(case, variant) if self._wanted_files else frozenset[str]()
-        return Cell(case, case_key, variant, key, repeats, self._others, wanted)
+        return Cell(case, case_key, variant, key, repeats, other_cases, wanted)
 
     def image_cells(self, variants: Sequence[Variant], repeats: range) -> list[Cell]:
         """The cells of these variants on each of the plan's images."""
-        keyed = ((case, self._case_key(case)) for case in self._plan.collection.cases)
-        return [self.cell(case, key, each, repeats) for case, key in keyed for each in variants]
+        cells, keys = [], {}
+        for listed, variant in product(self._plan.collection.cases, variants):
+            case = self._plan.as_scored(listed, variant)
+            if id(case) not in keys:
+                keys[id(case)] = self._case_key(case)
+            cells.append(self.cell(case, keys[id(case)], variant, repeats))
+        return cells

@@ -135,6 +135,11 @@ class Variant:
         return any(re.search(r"\bmm\b", text) for texts in meanings for text in texts)
 
     @cached_property
+    def measures_volumes(self) -> bool:
+        """Whether a metric's docstring gives its value in mL."""
+        return any(" mL" in metric_named(name).docstring.summary for name in self.metrics)
+
+    @cached_property
     def centre_metrics(self) -> tuple[str, ...]:
         """The metrics that read the cluster centres, and so are computed for every run."""
         return tuple(name for name in self.metrics if _OF_EACH_RUN & {*metric_inputs(name)})

@@ -30,6 +30,7 @@ from qseg_bench.experiment.planning.pipeline import Variant, metric_inputs
 from qseg_bench.experiment.planning.preparation import prepared
 from qseg_bench.experiment.planning.run_facts import FACTS
 from qseg_bench.experiment.planning.statements import Statement, as_stated, stated_in
+from qseg_bench.experiment.planning.targets import at_each_target, target_grid
 from qseg_bench.experiment.planning.variants import build_variants
 from qseg_bench.experiment.storage.runs_csv import (
     COMPLETE_MISS,
@@ -88,6 +89,13 @@ class Plan:
     claims: Claims | None
     data_folder: Path | None  # None for phantoms
     note: str  # of the dataset's NOTE.txt
+    target_setting: str  # the dataset's setting that is a grid, or ""
+    with_target: dict[str, dict[str, Case]]  # by that grid's further values, and the case's name
+
+    def as_scored(self, case: Case, variant: Variant) -> Case:
+        """The case with the truth that the variant is scored against."""
+        cases = self.with_target.get(variant.point.get(self.target_setting, ""))
+        return cases[case.name] if cases else case
 
     @property
     def facts(self) -> list[str]:
@@ -133,6 +141,10 @@ def _grid_names(variants: Sequence[Variant]) -> list[str]:
     return sorted({name for variant in variants for name in variant.point})
 
 
+def _has_direction(metric: str) -> bool:
+    return metric not in registry.names("metric") or bool(registry.resolve("metric", metric).better)
+
+
 def _check_tables(config: Config, columns: list[str], grid: list[str]) -> None:
     for name, table in config.tables.items():
         place = f"tables.{name}"
@@ -153,6 +165,8 @@ def _check_tables(config: Config, columns: list[str], grid: list[str]) -> None:
         if table.tuned and (config.splits or LEVELS in table.metric):
             reason = "splits share their patients" if config.splits else f"{LEVELS} are no score"
             raise ConfigError(f"{place}.tuned: nothing can be tuned fairly here, since {reason}")
+        if table.tuned and not _has_direction(table.metric[0]):
+            raise ConfigError(f"{place}.tuned: neither direction of {table.metric[0]} is better")
         if len(set(headings)) < len(headings):
             raise ConfigError(f"{place}: a name is used twice in 'rows' and 'columns'")
 
@@ -237,8 +251,10 @@ def make_plan(options: Options) -> Plan:
         _check_readings(options, config)
         check_names("method", filter(None, [config.stages.method]), config.methods, "stages")
         check_names("method", filter(None, [config.proposed]), config.methods, "proposed")
-        choice, dataset = bind_dataset(config.dataset, path.parent)
-        variants = build_variants(config, path.parent)
+        target_setting, targets = target_grid(config.dataset)
+        bound = {value: bind_dataset(each, path.parent) for value, each in targets.items()}
+        choice, dataset = bound.pop(next(iter(bound)))
+        variants = at_each_target(build_variants(config, path.parent), target_setting, [*targets])
         # Phantoms have the real cases' columns, so a typo is caught before any download.
         folder = _data_folder(options, path, config, choice.name)
         samples = dataset.phantoms().cases or _collect(choice, dataset, folder).cases
@@ -257,9 +273,19 @@ def make_plan(options: Options) -> Plan:
     published = {name: read_published(file) for name, file in tables.items()}
     claims = validated(Claims, yaml_text.read(claims_file), claims_file) if claims_file else None
     claims = claims and claims_for(claims, columns, options.set)
+    for name in (name for claim in (claims.claims if claims else ()) for name in claim.metric):
+        if not _has_direction(name):
+            raise ConfigError(
+                f"{claims_file}: neither direction of {name} is better, so it cannot be judged"
+            )
 
     variants = prepared([v for v in variants if v.method in selected], options.phantom)
     collection = _collect(choice, dataset, folder)
+    with_target = {v: {c.name: c for c in _collect(*b, folder).cases} for v, b in bound.items()}
+    if any(cases.keys() != {c.name for c in collection.cases} for cases in with_target.values()):
+        raise ConfigError(f"dataset.{target_setting}: its values should have the same cases")
+    if target_setting:
+        choice.settings[target_setting] = config.dataset[target_setting]  # for run.json
     if config.stages.case and not options.phantom:
         names = [case.name for case in collection.cases]
         check_names("case", [config.stages.case] * (not options.reading), names, f"{path}: stages")
@@ -287,6 +313,8 @@ def make_plan(options: Options) -> Plan:
         claims=claims,
         data_folder=folder,
         note=read_note(folder) if folder else "",
+        target_setting=target_setting,
+        with_target=with_target,
     )
 
 

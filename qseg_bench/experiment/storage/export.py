@@ -139,7 +139,10 @@ def _predictions(store: Store, cells: list[Cell]) -> bytes:
 def _previews(store: Store, plan: Plan, images: list[Cell]) -> bytes:
     content, (staged_case, staged_variant) = io.BytesIO(), staged(plan)
     with zipfile.ZipFile(content, "w") as archive:
-        for key, name in {cell.case_key: path_part(cell.case.name) for cell in images}.items():
+        keys: dict[str, str] = {}
+        for cell in images:  # of a grid of targets, the first is pictured
+            keys.setdefault(path_part(cell.case.name), cell.case_key)
+        for name, key in keys.items():
             for file, picture in (store.files(key, "image") | store.files(key, "truth")).items():
                 archive.writestr(f"{name}/{file}", picture)
         for cell in images:

@@ -100,7 +100,7 @@ def _data(plan: Plan, facts: Mapping[str, dict[str, Any] | None]) -> dict[str, A
         "patients_known": all(case.patient is not None for case in collection.cases),
         "empty_truths": sum(each["empty_truth"] for each in read.values()),
         "without_spacing": sum(not each["spacing"] for each in read.values()),
-        "uses_spacing": any(variant.uses_spacing for variant in plan.variants),
+        "uses_spacing": any(v.uses_spacing or v.measures_volumes for v in plan.variants),
         "image_notes": counted_notes(_as_used(plan, each["notes"]) for each in read.values()),
         "duplicates": duplicates({name: each["image"] for name, each in read.items()}),
         "unreadable": [name for name in facts if name not in read],
@@ -121,7 +121,7 @@ def _objective(config: Config, variant: Variant) -> dict[str, str]:
     seen = [s.choice.name for s in variant.steps if s.output == "scan"]
     if seen != [written_name(each) for each in config.preprocess]:
         cost += f" after {seen[-1] if seen else 'no step'}"
-    return {"cost": cost, "better": choice.component.better}
+    return {"cost": cost, "better": choice.component.better or "lower"}
 
 
 def _methods(plan: Plan) -> dict[str, Any]:

@@ -140,7 +140,11 @@ class Run:
         )
         if metric == OBJECTIVE and (objective := next(filter(None, found), None)):
             return objective[1] == "higher"
-        return self.about(metric)["better"] == "higher"
+        return self.about(metric)["better"] != "lower"  # without a direction, higher comes first
+
+    def has_direction(self, metric: str) -> bool:
+        """Whether either higher or lower is better. If not, no method is best in this metric."""
+        return self.about(metric)["better"] is not None
 
     def limits(self, metric: str) -> tuple[float, float]:
         """The lowest and the highest possible score."""

@@ -49,7 +49,7 @@ class _Method(_Part):
 
 
 class _Metric(_Part):
-    better: Literal["higher", "lower"]
+    better: Literal["higher", "lower"] | None
     limits: list[float | None] = Field(min_length=2, max_length=2)
     chosen_by_truth: bool
     reads_truth: bool

@@ -17,6 +17,7 @@ from qseg_bench.core.plugins.files_read import fingerprint
 from qseg_bench.experiment.execution.results import PackedResults
 from qseg_bench.experiment.execution.tasks import Outcome
 from qseg_bench.experiment.planning.cells import Cell
+from qseg_bench.experiment.planning.keys import key_of
 
 _SCHEMA = """
 create table if not exists runs (key text, content blob, levels_length int, error_length int);
@@ -116,7 +117,13 @@ class Store:
 
     def case_facts(self, cells: Iterable[Cell]) -> dict[str, Any]:
         """What was noted of each case when it was read, by its name; None if it could not be."""
-        keys = {cell.case.name: cell.case_key for cell in cells}
-        return {
-            n: json.loads(self.files(key, _FACTS).get(_FACTS, "null")) for n, key in keys.items()
-        }
+        facts: dict[str, Any] = {}
+        for name, key in dict.fromkeys((cell.case.name, cell.case_key) for cell in cells):
+            own = json.loads(self.files(key, _FACTS).get(_FACTS, "null"))
+            if own and (
+                earlier := facts.get(name)
+            ):  # a grid of targets gives a case several truths
+                own["digest"] = key_of(earlier["digest"], own["digest"])
+                own["empty_truth"] |= earlier["empty_truth"]
+            facts[name] = own or facts.get(name)
+        return facts

@@ -10,6 +10,8 @@ import numpy as np
 from qseg_bench.imaging.boxes import bounding_box, embed
 from qseg_bench.imaging.morphology.ball import over_ball
 
+ACROSS_SLICES = (1.0, 1e3, 1e3)  # a spacing with which a ball is a line across the slices
+
 
 def dilate(mask: np.ndarray, radius: float, spacing: Sequence[float] = (1.0, 1.0)) -> np.ndarray:
     """Dilate a mask by a disk or a ball.

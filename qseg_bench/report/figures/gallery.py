@@ -56,7 +56,8 @@ def gallery(
         return None
     ascending = not run.higher_is_better(metric, point, lead)
     ranked = scores[lead].dropna().sort_values(ascending=ascending).index
-    chosen = {"best": ranked[0], "median": ranked[len(ranked) // 2], "worst": ranked[-1]}
+    top, bottom = ("best", "worst") if run.has_direction(metric) else ("highest", "lowest")
+    chosen = {top: ranked[0], "median": ranked[len(ranked) // 2], bottom: ranked[-1]}
     others = [method for method in run.methods if method != lead and method in scores]
     methods = [lead, *others[: _MOST_METHODS - 1]]
     tile = min(_TILE, (PAGE - _SIDE) / len(methods))
@@ -84,9 +85,9 @@ def gallery(
     _add_legend(figure, marks)
     at = f" ({point_text(point, labels_of(run))})" * bool(point)
     caption = (
-        f"The best, median and worst case by the {metric_text(run, metric)} of "
+        f"The {top}, median and {bottom} case by the {metric_text(run, metric)} of "
         f"{method_text(run, lead)}{at}, in the first repeat, drawn on the scan before any "
         "preprocessing. Of a volume, the slice with the most truth is shown."
     )
     caption += f" The first {len(methods)} methods are shown." * (len(methods) <= len(others))
-    return Plate("gallery", "Best, median and worst cases", caption, figure)
+    return Plate("gallery", f"{top.capitalize()}, median and {bottom} cases", caption, figure)

@@ -46,9 +46,13 @@ class Drawn(NamedTuple):
 def _of_cases(run: Run, point: dict[str, Any]) -> Iterator[Plate | None]:
     with opened_previews(run.folder) as previews:
         if previews and not run.classifies:
-            against_truth = [metric for metric in run.metrics if run.about(metric)["reads_truth"]]
+            # A case is best by a metric that reads the truth, if there is one with a direction.
+            metric = min(
+                run.metrics,
+                key=lambda name: (not run.has_direction(name), not run.about(name)["reads_truth"]),
+            )
             yield thresholded(run, previews, point)
-            yield gallery(run, previews, roles.lead(run), [*against_truth, *run.metrics][0], point)
+            yield gallery(run, previews, roles.lead(run), metric, point)
             yield segmented(run, previews, point)
             yield histogram(run, previews)
         if previews:

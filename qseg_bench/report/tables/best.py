@@ -28,7 +28,7 @@ def _leaders(run: Run, meaning: Meaning, printed: dict[str, float]) -> Iterator[
         methods = with_one_objective(
             {method: run.objective_of(method, point) for method in methods}
         )
-    if len(methods) > 1:
+    if len(methods) > 1 and run.has_direction(metric):
         choose = max if run.higher_is_better(metric, point, methods[0]) else min
         best = choose(printed[method] for method in methods)
         yield from (method for method in methods if printed[method] == best)

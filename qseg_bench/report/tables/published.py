@@ -73,7 +73,11 @@ def _with_floor_marked(run: Run, spec: TableSpec, table: Table) -> Table:
     if run.record["claims"] is None or len(spec.metric) > 1 or spec.statistic != ["mean"]:
         return table
     claims, frame = Claims(**run.record["claims"]), table.frame
-    if claims.floor not in frame or run_obstacle(run, claims):
+    if (
+        claims.floor not in frame
+        or run_obstacle(run, claims)
+        or not run.has_direction(spec.metric[0])
+    ):
         return table
     methods = {f"{method} published": method for method in run.methods if method != claims.floor}
     printed = frame.filter(items=methods).rename(columns=methods)

@@ -22,6 +22,16 @@ Factor = Annotated[float, Interval(ge=0, le=20)]
 _MAX_NEGATIVE_FRACTION = 0.1  # of the brain's voxels; interpolation leaves a few under 0
 
 
+def _brain(scan: Scan) -> np.ndarray:
+    has_brain = scan.region is not None and not scan.interpretation.has_padding
+    return (scan if has_brain else strip_skull(scan, cavity=False)).inside
+
+
+def _check_starts_at_zero(levels: np.ndarray) -> None:
+    if np.mean(levels < 0) > _MAX_NEGATIVE_FRACTION:
+        raise DataError("flair_tumour needs MRI grey levels that start at 0, not z-scores or HU")
+
+
 @step
 def flair_tumour(
     scan: Scan,
@@ -72,13 +82,11 @@ def flair_tumour(
     Mask
         The tumour with its oedema. It is empty if nothing is clearly brighter than normal tissue.
     """
+    if not scan.hounsfield and scan.image.min() < 0 < np.ptp(scan.image):
+        _check_starts_at_zero(scan.image[_brain(scan)])
     check_head(scan, FLAIR)
-    has_brain = scan.region is not None and not scan.interpretation.has_padding
-    brain = (scan if has_brain else strip_skull(scan, cavity=False)).inside
-    if np.mean(scan.image[brain] < 0) > _MAX_NEGATIVE_FRACTION:
-        raise DataError("flair_tumour needs MRI grey levels that start at 0, not z-scores or HU")
     settings = FlairSettings(level, blur, symmetry, satellite, neck, cleft, margin, weakest)
-    return Mask(segment_flair(without_outliers(scan.image), brain, scan.spacing, settings))
+    return Mask(segment_flair(without_outliers(scan.image), _brain(scan), scan.spacing, settings))
 
 
 @step
@@ -138,5 +146,7 @@ def t1_tumour(
     if scan.image.ndim != 2:
         raise DataError("t1_tumour takes one slice, not a volume: save the slice with the tumour")
     check_head(scan, T1)
-    settings = T1Settings(edge, size, largest, reach, texture, central, dark, fluid, agreement, weakest)
+    settings = T1Settings(
+        edge, size, largest, reach, texture, central, dark, fluid, agreement, weakest
+    )
     return Mask(segment_t1(without_outliers(scan.image), scan.spacing, settings))

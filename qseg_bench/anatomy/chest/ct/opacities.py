@@ -18,10 +18,8 @@ from qseg_bench.anatomy.chest.ct.lungs import IN_PLANE, Lungs, whole_lungs
 from qseg_bench.anatomy.chest.ct.working_grid import PIXEL, Chest, on_working_grid
 from qseg_bench.anatomy.normal_tissue import local_mean
 from qseg_bench.core.scan import Scan
-from qseg_bench.imaging.morphology.binary import closing, dilate, erode, opening
+from qseg_bench.imaging.morphology.binary import ACROSS_SLICES, closing, dilate, erode, opening
 from qseg_bench.imaging.morphology.components import Components
-
-_ACROSS_SLABS = (1.0, 1e3, 1e3)  # a spacing with which a ball is a line across the slabs
 
 # The parenchyma
 _PLEURAL_MARGIN = 5.0  # mm of partial volume with the chest wall
@@ -85,7 +83,7 @@ def _find_lesions(chest: Chest, lungs: Lungs, settings: OpacitySettings) -> np.n
     periphery = (lungs.centrality < _PERIPHERY) & lungs.is_lateral
     interior = erode(lungs.mask, _PLEURAL_MARGIN, IN_PLANE)
     if chest.is_volume:
-        interior &= erode(lungs.mask, 1, _ACROSS_SLABS)
+        interior &= erode(lungs.mask, 1, ACROSS_SLICES)
     near_dense = dilate(chest.density > settings.dense, _DENSE_MARGIN, IN_PLANE)
     # On a single slice, something dense in the periphery may still be the diaphragm.
     parenchyma = interior & np.where(periphery, chest.is_volume | chest.aerated, ~near_dense)
@@ -111,7 +109,9 @@ def _healthy_density(density: np.ndarray, parenchyma: np.ndarray, is_volume: boo
     sample = np.flatnonzero(parenchyma)[::stride]
     values, rows = density.take(sample), np.unravel_index(sample, density.shape)[1]
     if not is_volume:
-        return np.float32(min(np.percentile(values, _HEALTHY_PERCENTILE), _MAX_HEALTHY_DENSITY_OF_SLICE))
+        return np.float32(
+            min(np.percentile(values, _HEALTHY_PERCENTILE), _MAX_HEALTHY_DENSITY_OF_SLICE)
+        )
 
     middle, slope = np.median(rows), 0.0
     quarters = [each for each in np.array_split(np.argsort(rows, kind="stable"), 4) if each.size]
@@ -130,11 +130,11 @@ def _haze(opacity: np.ndarray, parenchyma: np.ndarray, chest: Chest, lungs: Lung
     if chest.is_volume:
         # An opening across the slabs removes fissures, and vessels that run within a slab. It
         # would keep the diaphragm's blur, which is a ramp; there, only its erosion is applied.
-        eroded = erode(opacity, 1, _ACROSS_SLABS)
+        eroded = erode(opacity, 1, ACROSS_SLICES)
         beyond_lungs = opening(~lungs.mask, _PLEURAL_MARGIN, IN_PLANE)
         blur = max(round(_DIAPHRAGM_BLUR / chest.thickness), 1)
-        near_diaphragm = dilate(beyond_lungs, blur, _ACROSS_SLABS)
-        opacity = np.where(near_diaphragm, eroded, dilate(eroded, 1, _ACROSS_SLABS))
+        near_diaphragm = dilate(beyond_lungs, blur, ACROSS_SLICES)
+        opacity = np.where(near_diaphragm, eroded, dilate(eroded, 1, ACROSS_SLICES))
     else:
         sigma[0] = 0
     return local_mean(opacity, parenchyma, sigma, _HAZE_SHRINKAGE)
@@ -149,7 +149,9 @@ def _detect(haze: np.ndarray, chest: Chest, lungs: Lungs, settings: OpacitySetti
     return regions.paint(core_ml > (settings.smallest_ml if chest.is_volume else 0))
 
 
-def _extend(lesions: np.ndarray, clear: np.ndarray, centrality: np.ndarray, reach: float) -> np.ndarray:
+def _extend(
+    lesions: np.ndarray, clear: np.ndarray, centrality: np.ndarray, reach: float
+) -> np.ndarray:
     """Grow the lesions and the clear lung against each other, into the pixels between them."""
     for distance in np.arange(0, reach, _SMOOTHING_RADIUS):
         is_in_reach = centrality <= np.float32(1 - distance / reach)

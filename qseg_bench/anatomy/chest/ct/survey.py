@@ -14,7 +14,7 @@ from qseg_bench.core.errors import WrongScan
 from qseg_bench.imaging.boxes import bounding_box
 from qseg_bench.imaging.filters.gaussian import blurred
 from qseg_bench.imaging.filters.resampling import resized
-from qseg_bench.imaging.morphology.binary import dilate, erode, opening
+from qseg_bench.imaging.morphology.binary import ACROSS_SLICES, dilate, erode, opening
 from qseg_bench.imaging.morphology.components import Components
 
 # The coarse grid
@@ -33,7 +33,7 @@ _MIN_LUNG_SHARE = 0.05  # of all the air in the body; the bowel holds less
 _MOSTLY_AIR = 0.4  # density; at this level, the diaphragm parts the bowel's gas from the lungs
 _POCKET_SHARES = (2e-4, 0.1)  # of all the air in the body: from about 1 mL to about 500 mL
 _POCKET_WALL = 2  # pixels of partial volume around a pocket of gas
-_MIN_WALLED = 0.6  # of a pocket's surface; an island of healthy lung borders on ground glass
+_MIN_WALLED = 0.5  # of a pocket's surface; an island of healthy lung borders on ground glass
 
 # What a chest CT looks like
 _MIN_AIR_AREA = 0.03  # of the body's cross-section, in the slice with the most air
@@ -131,13 +131,16 @@ def _without_bowel_gas(air_spaces: np.ndarray, density: np.ndarray) -> np.ndarra
     """Remove the pockets of gas that thick slices blur into the lungs above them."""
     mostly_air = air_spaces & (density < _MOSTLY_AIR)
     parts, surface = Components(mostly_air), mostly_air & ~erode(mostly_air, 1)
-    walled = parts.sums(surface & dilate(~air_spaces, _POCKET_WALL))
+    walled = parts.sums(surface & _with_partial_volume(~air_spaces))
     smallest, largest = np.multiply(_POCKET_SHARES, parts.sizes.sum())
     is_pocket = (walled > _MIN_WALLED * parts.sums(surface)) & (parts.sizes > smallest)
     is_pocket &= parts.sizes < largest
-    # With this spacing, the ball is a disk that also reaches the slices above and below.
-    with_walls = dilate(parts.paint(is_pocket), _POCKET_WALL, (0.6 * _POCKET_WALL, 1, 1))
-    return air_spaces & ~with_walls | parts.paint(~is_pocket)
+    return air_spaces & ~_with_partial_volume(parts.paint(is_pocket)) | parts.paint(~is_pocket)
+
+
+def _with_partial_volume(mask: np.ndarray) -> np.ndarray:
+    """Widen a mask by a few pixels within its slices, and by one slice each way."""
+    return dilate(dilate(mask, _POCKET_WALL), 1, ACROSS_SLICES)
 
 
 def _check_anatomy(lungs: np.ndarray, body: np.ndarray) -> None:

@@ -22,8 +22,10 @@ _CROP_MARGIN = 20.0  # mm around the aerated lung, which leaves room for consoli
 _MAX_SLICE_GAP = 10.0  # mm; slices that are further apart say nothing about each other
 
 # For a scan whose spacing is unknown
+_FINEST_SPACING = 0.1  # mm; a smaller one is in another unit
 _ADULT_LUNG_HEIGHT = 250.0  # mm
 _MAX_SIZE_RATIO = 2.5  # to an adult's lungs, either way; a spacing that gives more is wrong
+_MAX_SIZE_RATIO_AT_1_MM = 1.2  # lower, because many files state 1 mm in place of the true spacing
 
 
 @dataclass(frozen=True)
@@ -79,14 +81,16 @@ def on_working_grid(scan: Scan, aerated: float) -> Chest:
     """
     volume = as_volume(scan.image)
     height, width = np.multiply(volume.shape[1:], scan.spacing[-2:])
-    gap = scan.spacing[0] if scan.has_spacing else _ADULT_LUNG_HEIGHT / len(volume)
+    has_spacing = scan.has_spacing and min(scan.spacing) >= _FINEST_SPACING
+    gap = scan.spacing[0] if has_spacing else _ADULT_LUNG_HEIGHT / len(volume)
     count = min(max(round(_SLAB / gap), 1), len(volume))
     slabs = _slabs(volume, count)
     survey = survey_chest(slabs, height / width, scan.hounsfield, aerated)
 
     thickness = count * gap
     size_ratio = width / survey.adult_width
-    if not (scan.has_spacing and 1 / _MAX_SIZE_RATIO < size_ratio < _MAX_SIZE_RATIO):
+    limit = _MAX_SIZE_RATIO_AT_1_MM if {*scan.spacing} == {1} else _MAX_SIZE_RATIO
+    if not (has_spacing and 1 / limit < size_ratio < limit):
         width = survey.adult_width
         thickness = _ADULT_LUNG_HEIGHT / np.count_nonzero(survey.aerated.any(axis=(1, 2)))
     density, lungs, box = _cropped(slabs, survey, width)

@@ -211,7 +211,9 @@ def _half_image(grey: np.ndarray, spine: np.ndarray, outward: int) -> np.ndarray
 
 def _fit_ribs(halves: list[np.ndarray], settings: RibCageSettings) -> list[_Ribs]:
     """The best ellipse in each half, with a penalty for differences in their tops and widths."""
-    scores = [_rib_scores(half, settings.blur, _RIB_TOPS, _RIB_WIDTHS, _RIB_HEIGHTS) for half in halves]
+    scores = [
+        _rib_scores(half, settings.blur, _RIB_TOPS, _RIB_WIDTHS, _RIB_HEIGHTS) for half in halves
+    ]
     coupled = [_TOP_DIFFERENCE_SCALE * _RIB_TOPS, _RIB_WIDTHS]
     return [
         _Ribs(_RIB_TOPS[top], _RIB_WIDTHS[width], _RIB_HEIGHTS[height])
