@@ -31,7 +31,9 @@ class Presented(NamedTuple):
     answer: list[str]
 
 
-def _present(finished: Run, writer: FolderWriter, report: bool, paper: bool = False) -> Presented:
+def _present(
+    finished: Run, writer: FolderWriter, report: bool, paper: bool = False, jobs: int | None = None
+) -> Presented:
     tables, answer = run_tables(finished), []
     files: list[tuple[str, bytes]] = []
     # SciPy's statistics and matplotlib take longer to import than a small run takes.
@@ -45,7 +47,7 @@ def _present(finished: Run, writer: FolderWriter, report: bool, paper: bool = Fa
             from qseg_bench.report.page import page
             from qseg_bench.report.paper import paper_files
 
-            figures = draw_figures(contents, paper)
+            figures = draw_figures(contents, paper, jobs)
             files = [
                 (f"figures/{f.name}.{kind}", f.files[kind]) for f in figures for kind in f.files
             ]
@@ -67,7 +69,7 @@ def execute(
     readings = reading_plans(plan)
     with writing(out_folder(plan)) as writer:
         finished = run_plan(plan, readings, writer, progress)
-        return finished, _present(finished, writer, report)
+        return finished, _present(finished, writer, report, jobs=options.jobs)
 
 
 def _names(given: str | Sequence[str] | None) -> list[str]:

@@ -22,7 +22,8 @@ from qseg_bench.core.errors import ConfigError
 from qseg_bench.objectives.benchmark_functions import REACH, sphere
 from qseg_bench.optimizers.borrowed import adapters
 from qseg_bench.optimizers.borrowed.libraries import Rival, algorithms
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 BUDGET = 2020
 SEEDS = 15

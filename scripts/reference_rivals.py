@@ -22,7 +22,8 @@ from qseg_bench.objectives.benchmark_functions import REACH, sphere
 from qseg_bench.objectives.objective import Objective
 from qseg_bench.objectives.thresholding.criteria import kapur, otsu
 from qseg_bench.optimizers.borrowed.libraries import algorithms
-from qseg_bench.optimizers.problem import PythonCost, cost_of, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost, cost_of
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 PAGE = Path(__file__).parents[1] / "results/reference_rivals.md"
 BUDGET, POPULATION, LEVEL = 3000, 30, 0.01

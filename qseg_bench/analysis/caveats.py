@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from qseg_bench.experiment.config.schema import Claims
+from qseg_bench.experiment.storage.columns import COMPLETE_MISS
 from qseg_bench.experiment.storage.run_folder import Run
-from qseg_bench.experiment.storage.runs_csv import COMPLETE_MISS
 
 TRUTH_MARK = "*"
 TRUTH_NOTE = f"{TRUTH_MARK} Chosen with the truth: an upper bound, not a fair score."

@@ -14,8 +14,8 @@ from qseg_bench.analysis.common_runs import Scores
 from qseg_bench.analysis.comparison import compare_pairs, overlap_of, unit_scores
 from qseg_bench.analysis.scores import count_wins, grid_points, keep, only, point_name, tied
 from qseg_bench.experiment.config.schema import Claim, Claims
+from qseg_bench.experiment.storage.columns import optimum_column
 from qseg_bench.experiment.storage.run_folder import Run
-from qseg_bench.experiment.storage.runs_csv import optimum_column
 
 AGREEMENT = 0.01  # of the published value
 NOT_COMPARABLE = "not comparable"

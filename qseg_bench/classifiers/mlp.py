@@ -12,7 +12,7 @@ from numpy import float32
 from qseg_bench.classifiers.data import Examples
 from qseg_bench.classifiers.products import BLOCK, dot, multiply, multiply_transposed
 from qseg_bench.core.compiled import allocating_helper, helper
-from qseg_bench.core.lanes import fma
+from qseg_bench.core.machine_code.lanes import fma
 
 OUTPUTS = 2  # one for the positive class, then one for the negative class
 

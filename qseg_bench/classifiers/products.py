@@ -14,7 +14,7 @@ checked.
 import numpy as np
 
 from qseg_bench.core.compiled import helper
-from qseg_bench.core.lanes import SINGLES, fma, load, store, total, zeros
+from qseg_bench.core.machine_code.lanes import SINGLES, fma, load, store, total, zeros
 
 BLOCK = SINGLES  # float32 numbers in one SIMD vector
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -51,6 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # our own process, where collecting would slow the imports and the exit
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core gets a process instead
     try:
         app(arguments, prog_name="qseg")
     except QsegError as error:

@@ -7,7 +7,7 @@ and not an optimizer.
 import numpy as np
 
 from qseg_bench.core.compiled import allocating_helper, kernel
-from qseg_bench.optimizers.problem import Problem, evaluate, exhausted, scatter
+from qseg_bench.optimizers.problem import Problem, evaluate, exhausted, scatter, uniform
 
 _MIN_PHEROMONE = 0.01  # in deposits of one ant; it keeps every choice possible
 _DISTANCE_OFFSET = 1e-9  # as a fraction of the grey range; a level may lie exactly on a centre
@@ -92,21 +92,27 @@ def _draw_clusterings(
     each cluster, and the sum of those pixels' grey levels.
     """
     clusters, levels = pheromone.shape
-    assignments = np.empty((ants, levels), np.uint8)
-    pixels, sums = np.zeros((ants, clusters)), np.zeros((ants, clusters))
     offset = _DISTANCE_OFFSET * (values[-1] - values[0]) + 1e-30  # the range may be 0
-    cumulative = np.empty(clusters)
+    cumulative = np.empty((clusters + 1, levels))  # row k has the odds of the first k clusters
     for i in range(levels):
-        value, weight, total = values[i], weights[i], 0.0
-        for k in range(clusters):
-            distance = abs(value - centres[k]) + offset
-            total += pheromone[k, i] ** 2 / distance**5
-            cumulative[k] = total
+        cumulative[0, i] = 0.0
+    for k in range(clusters):
+        centre = centres[k]
+        for i in range(levels):
+            distance = abs(values[i] - centre) + offset
+            square = distance * distance
+            odds = pheromone[k, i] * pheromone[k, i] / (square * square * distance)
+            cumulative[k + 1, i] = cumulative[k, i] + odds
+
+    draws, assignments = uniform(rng, (ants, levels)), np.zeros((ants, levels), np.uint8)
+    pixels, sums = np.zeros((ants, clusters)), np.zeros((ants, clusters))
+    for ant in range(ants):
+        for k in range(1, clusters):
+            for i in range(levels):
+                assignments[ant, i] += cumulative[k, i] <= draws[ant, i] * cumulative[clusters, i]
+    for i in range(levels):
+        weight, weighted = weights[i], weights[i] * values[i]
         for ant in range(ants):
-            target, k = rng.random() * total, 0
-            while k < clusters - 1 and cumulative[k] <= target:
-                k += 1
-            assignments[ant, i] = k
-            pixels[ant, k] += weight
-            sums[ant, k] += weight * value
+            pixels[ant, assignments[ant, i]] += weight
+            sums[ant, assignments[ant, i]] += weighted
     return assignments, pixels, sums

@@ -6,7 +6,8 @@ from qseg_bench.core.compiled import kernel
 from qseg_bench.core.histogram import Histogram
 from qseg_bench.core.seeds import generator, seed_from
 from qseg_bench.objectives.squared_error import squared_error
-from qseg_bench.optimizers.problem import Problem, descend, evaluate, exhausted
+from qseg_bench.optimizers.cost_calls import addressed, descend
+from qseg_bench.optimizers.problem import Problem, evaluate, exhausted
 
 _MOST_ITERATIONS = 10_000
 
@@ -19,19 +20,13 @@ def _lloyd(problem: Problem, centres: np.ndarray) -> None:
         moving = descend(problem.cost, centres)
 
 
-@kernel
 def _draw_levels(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Draw bins without replacement, each with a chance in proportion to its pixel count."""
-    left, total = weights.copy(), weights.sum()
-    bins = np.zeros(draws.size, np.int64)
-    for k in range(min(draws.size, weights.size)):
-        target, chosen = draws[k] * total, 0
-        while target >= left[chosen]:
-            target -= left[chosen]
-            chosen += 1
-        bins[k] = chosen
-        total -= left[chosen]
-        left[chosen] = 0
+    left, bins = weights.copy(), np.zeros(draws.size, np.int64)
+    for k, draw in enumerate(draws[: weights.size]):
+        cumulative = left.cumsum()
+        bins[k] = cumulative.searchsorted(draw * cumulative[-1], "right")
+        left[bins[k]] = 0
     return bins
 
 
@@ -44,5 +39,6 @@ def lloyd_kmeans(histogram: Histogram, clusters: int, seed: int) -> tuple[np.nda
     """The centres at convergence from a random start, and the cost at each iteration."""
     centres = random_centres(histogram, clusters, generator(seed_from(seed, "kmeans")))
     problem = squared_error(histogram, clusters).problem(_MOST_ITERATIONS)
-    _lloyd(problem, centres)
+    kept = addressed(problem.cost)
+    _lloyd(problem._replace(cost=kept.any_cost), centres)
     return centres, problem.trace.copy()

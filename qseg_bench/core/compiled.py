@@ -1,16 +1,17 @@
-"""How qseg compiles with numba, and how it keeps compiling out of its timings."""
+"""How qseg compiles with numba.
+
+Importing numba takes longer than many commands do, so that waits until a kernel is first used.
+"""
 
 import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache, partial
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import cache, cached_property, partial, update_wrapper
+from pathlib import Path
 from typing import Any, TypeVar
 
-import numba
-from numba.core import event
-from numba.extending import register_jitable
-
+from qseg_bench.core.clock import compiling
 from qseg_bench.core.sources import cache_folder, kernel_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -19,6 +20,33 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Helpers go without reference counting, through numba's private option `_nrt`. With counting, a PSO
 # search can take 1.8 times as long, and is then under five times as fast as the fastest peer.
 HELPER_OPTIONS = {**_OPTIONS, "_nrt": False, "forceinline": True}
+
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []  # helpers, with their options
+
+
+@cache
+def _time_compiling() -> None:
+    from numba.core import event
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            spans.append(span := compiling())
+            span.__enter__()
+
+        def on_end(self, _: object) -> None:
+            spans.pop().__exit__(None, None, None)
+
+    spans: list[AbstractContextManager[None]] = []
+    event.register("numba:compiler_lock", Listener())  # it is held while loading from disk too
+
+
+def _set_up_numba() -> None:
+    from numba.extending import register_jitable
+
+    _time_compiling()
+    while _unregistered:
+        function, options = _unregistered.pop()
+        register_jitable(**options)(function)
 
 
 @cache
@@ -37,74 +65,75 @@ def _save_if_possible(save: Callable[..., None], *arguments: Any) -> None:
         save(*arguments)
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use, and keep the machine code on disk.
+def _compile_once(compile_or_load: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+    """While one process compiles a kernel, the others wait for it and then load its result."""
+    from filelock import FileLock
 
-    Numba's own cache misses an edit to a helper in another file, so the folder is named
-    after a hash of all the sources that the kernel could depend on.
-    """
-    if not _can_cache():
-        return numba.njit(**_OPTIONS)(function)
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder() / "compiled" / kernel_hash(function.__module__))
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
-    if disk := getattr(compiled, "_cache", None):
-        disk.save_overload = partial(_save_if_possible, disk.save_overload)
-    return compiled
+    with compiling(), ExitStack() as held:
+        with suppress(OSError):  # some file systems have no locks; each process then compiles
+            held.enter_context(_locks.setdefault(lock, FileLock(lock)))
+        return compile_or_load(signature)
+
+
+_locks: dict[Path, Any] = {}
+
+
+class _Kernel:
+    """A function that numba compiles at its first call, from Python or from another kernel."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.dispatcher(*arguments, **keywords)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """This lets compiled code call the kernel."""
+        return self.dispatcher._numba_type_
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        """numba's own object for the function."""
+        with compiling():
+            import numba
+
+            _set_up_numba()
+            if not _can_cache():
+                return numba.njit(**_OPTIONS)(self.py_func)
+            # Numba's own cache misses an edit to a helper in another file, so the folder is named
+            # after a hash of all the sources that the kernel could depend on.
+            folder = cache_folder() / "compiled" / kernel_hash(self.py_func.__module__)
+            users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+            try:
+                compiled = numba.njit(cache=True, **_OPTIONS)(self.py_func)
+            finally:
+                numba.config.CACHE_DIR = users_folder
+        if disk := getattr(compiled, "_cache", None):  # NUMBA_DISABLE_JIT leaves a plain function
+            disk.save_overload = partial(_save_if_possible, disk.save_overload)
+            lock = folder / f"{self.py_func.__name__}.lock"
+            compiled.compile = partial(_compile_once, compiled.compile, lock)
+        return compiled
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the machine code on disk."""
+    return _Kernel(function)  # type: ignore[return-value]
+
+
+def _register(function: Function, options: dict[str, Any]) -> Function:
+    _unregistered.append((function, options))
+    if "numba" in sys.modules:  # a plugin's own compiled code may be about to call it
+        _set_up_numba()
+    return function
 
 
 def helper(function: Function) -> Function:
     """A function that kernels inline and Python can call. It may not allocate arrays."""
-    return register_jitable(**HELPER_OPTIONS)(function)
+    return _register(function, HELPER_OPTIONS)
 
 
 def allocating_helper(function: Function) -> Function:
     """A function that kernels and Python can both call, and that may allocate arrays."""
-    return register_jitable(**_OPTIONS)(function)
-
-
-class _Stopwatch(event.Listener):
-    """Adds up the time between starts and ends, which may be nested."""
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-        self._depth = 0
-        self._entered = 0.0
-
-    def on_start(self, _: object) -> None:
-        if self._depth == 0:
-            self._entered = time.perf_counter()
-        self._depth += 1
-
-    def on_end(self, _: object) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self.seconds += time.perf_counter() - self._entered
-
-
-compile_timer, _pauses = _Stopwatch(), _Stopwatch()
-for _stopwatch in (compile_timer, _pauses):
-    event.register("numba:compiler_lock", _stopwatch)  # held while loading from disk too
-
-
-@contextmanager
-def off_the_clock() -> Iterator[None]:
-    """Leave out of the timings work that a worker does only once, such as importing a library."""
-    _pauses.on_start(None)
-    try:
-        yield
-    finally:
-        _pauses.on_end(None)
-
-
-def add_to_clock(seconds: float) -> None:
-    """Move the time of shared work from the step that happened to do it to the one that owns it."""
-    _pauses.seconds -= seconds
-
-
-def working_clock() -> float:
-    """A clock, in seconds, that stands still while numba compiles or loads a kernel."""
-    return time.perf_counter() - _pauses.seconds
+    return _register(function, _OPTIONS)

@@ -1,88 +1,27 @@
 """An image as its distinct grey levels and their counts, with the way back to the pixels."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
-from qseg_bench.core.compiled import kernel
-
 Value = TypeVar("Value")
 
-
-@kernel
-def _count(codes: np.ndarray, within: np.ndarray | None, counts: np.ndarray) -> None:
-    # np.bincount would first widen every pixel to eight bytes.
-    quarter = codes.size // 4  # interleaved, as counting equal neighbours in turn is slow
-    for i in range(quarter):
-        for part in range(4):
-            at = np.uint64(i + part * quarter)
-            counts[codes[at]] += 1 if within is None else within[at]
-    for i in range(4 * quarter, codes.size):
-        counts[codes[i]] += 1 if within is None else within[i]
+_CHUNK = 1 << 16  # pixels; NumPy widens an index to eight bytes, so a volume is taken in pieces
 
 
-@kernel
-def _occupied(
-    counts: np.ndarray, levels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, bool]:
-    """The codes with pixels, their levels and counts, all the pixels, and whether levels ascend."""
-    used, values, weights = (
-        np.empty(counts.size, np.int64),
-        np.empty(counts.size),
-        np.empty(counts.size),
-    )
-    size, pixels, ascends = 0, 0, True
-    for code in range(counts.size):
-        if counts[code]:
-            ascends &= size == 0 or levels[code] > values[size - 1]
-            used[size], values[size], weights[size] = code, levels[code], counts[code]
-            size, pixels = size + 1, pixels + counts[code]
-    return used[:size], values[:size], weights[:size], float(pixels), ascends
-
-
-@kernel
-def _look_up(table: np.ndarray, codes: np.ndarray, result: np.ndarray) -> None:
-    for i in range(codes.size):
-        result[i] = table[codes[i]]
+def chunks(size: int) -> Iterator[slice]:
+    """Pieces of a flat image that are small enough to stay in the processor's cache."""
+    return (slice(start, start + _CHUNK) for start in range(0, size, _CHUNK))
 
 
 def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """`table[codes]`, without an index array of eight bytes a pixel."""
-    result = np.empty(codes.shape, table.dtype)
-    _look_up(table, codes.ravel(), result.ravel())
-    return result
-
-
-@kernel
-def _fill_keys(bits: np.ndarray, keys: np.ndarray) -> None:
-    """Make an integer that sorts as each float32 does. Its low 32 bits hold the pixel's index."""
-    for i in range(bits.size):
-        size = np.int64(bits[i] & 0x7FFFFFFF)
-        keys[i] = ((-size if bits[i] < 0 else size) << 32) | i
-
-
-@kernel
-def _number_levels(keys: np.ndarray, codes: np.ndarray, levels: np.ndarray) -> int:
-    count = 0
-    for i in range(keys.size):
-        rank = keys[i] >> 32
-        if i == 0 or rank != keys[i - 1] >> 32:
-            size = np.int32(abs(rank)).view(np.float32)
-            levels[count] = -size if rank < 0 else size
-            count += 1
-        codes[keys[i] & 0xFFFFFFFF] = count - 1
-    return count
-
-
-def _encode_float32(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`np.unique` with its inverse, for float32. Sorting integer keys is faster than an argsort."""
-    keys, codes = np.empty(values.size, np.int64), np.empty(values.size, np.uint32)
-    levels = np.empty(values.size)
-    _fill_keys(values.view(np.int32), keys)
-    keys.sort()
-    return codes, levels[: _number_levels(keys, codes, levels)]
+    flat, result = codes.ravel(), np.empty(codes.size, table.dtype)
+    for chunk in chunks(flat.size):
+        table.take(flat[chunk], out=result[chunk], mode="clip")
+    return result.reshape(codes.shape)
 
 
 @cache
@@ -94,10 +33,7 @@ def encode(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Unsigned codes and the level of each code, so that `levels[codes]` is the image."""
     if image.dtype.kind in "iu" and image.itemsize <= 2:
         return image.view(np.uint16 if image.itemsize == 2 else np.uint8), _every_level(image.dtype)
-    if image.dtype == np.float32:
-        codes, levels = _encode_float32(image.ravel())
-    else:
-        levels, codes = np.unique(image, return_inverse=True)
+    levels, codes = np.unique(image, return_inverse=True)
     return codes.astype(np.uint32, copy=False).reshape(image.shape), np.asarray(levels, float)
 
 
@@ -138,9 +74,11 @@ class Histogram:
         self.region = region
         self._code_count = levels.size
         counts = self._count_codes(region)
-        self._used, self.values, self.weights, self.pixels, ascends = _occupied(counts, levels)
+        self._used = np.flatnonzero(counts)
+        self.values, self.weights = levels[self._used], counts[self._used].astype(float)
+        self.pixels = float(self.weights.sum())
         self._bins: np.ndarray | None = None  # each used code's bin, where that is not its place
-        if not ascends:
+        if not (self.values[1:] > self.values[:-1]).all():
             self.values, self._bins = np.unique(self.values, return_inverse=True)
             self.weights = self._per_bin(counts)
         self._memory: dict[Hashable, Any] = {}
@@ -155,8 +93,12 @@ class Histogram:
         return cls(*encode(image), region)
 
     def _count_codes(self, within: np.ndarray | None) -> np.ndarray:
-        counts = np.zeros(self._code_count, np.int32)  # no image has 2^31 pixels
-        _count(self.codes.ravel(), None if within is None else within.ravel(), counts)
+        codes = self.codes.ravel() if within is None else self.codes[within]
+        if self._code_count > _CHUNK:  # the counts of each piece would be longer than the piece
+            return np.bincount(codes, minlength=self._code_count)
+        counts = np.zeros(self._code_count, np.int64)
+        for chunk in chunks(codes.size):
+            counts += np.bincount(codes[chunk], minlength=counts.size)
         return counts
 
     def _per_bin(self, per_code: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Reading NIfTI and Analyze volumes, and writing NIfTI."""
 
+import io
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -140,13 +141,14 @@ def nifti_file(voxels: np.ndarray, geometry: Geometry, suffix: str) -> bytes:
         image.header.set_sform(geometry.affine, SCANNER)
         image.header.set_qform(geometry.itk_affine, SCANNER)
         image.header.set_xyzt_units("mm")
-    content = bytearray(image.to_bytes())
+    image.to_stream(stream := io.BytesIO())
+    content = stream.getbuffer()
     mark = signature("labels", *_around_description(content)).encode()
     content[_DESCRIPTION.start : _DESCRIPTION.start + len(mark)] = mark
     return bytes(content) if suffix == ".nii" else igzip.compress(content, mtime=0)
 
 
-def _around_description(content: bytes | bytearray) -> tuple[memoryview, memoryview]:
+def _around_description(content: bytes | memoryview) -> tuple[memoryview, memoryview]:
     """The bytes before and after the header's `descrip` field, which holds the signature."""
     return memoryview(content)[: _DESCRIPTION.start], memoryview(content)[_DESCRIPTION.stop :]
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from qseg_bench.core.clock import add_to_clock, working_clock
 from qseg_bench.core.clustering import Clustering
-from qseg_bench.core.compiled import add_to_clock, working_clock
 from qseg_bench.core.errors import UnsuitableImage
 from qseg_bench.core.histogram import Histogram
 from qseg_bench.objectives.optimum import relative_excess
-from qseg_bench.optimizers.problem import Problem, cost_of, new_problem
+from qseg_bench.optimizers.cost_calls import cost_of
+from qseg_bench.optimizers.problem import Problem, new_problem
 
 # The cost of a point whose value is undefined. Optimizers add and divide costs, so it is finite.
 INFEASIBLE = 1e100

@@ -8,7 +8,7 @@ import numpy as np
 from qseg_bench.core.compiled import helper, kernel
 from qseg_bench.core.components import cost
 from qseg_bench.core.histogram import Histogram
-from qseg_bench.core.lanes import DOUBLES, column, load, pairs_at, store, zeros
+from qseg_bench.core.machine_code.lanes import DOUBLES, column, load, pairs_at, store, zeros
 from qseg_bench.core.settings import Clusters
 from qseg_bench.objectives.exact_kmeans import optimal_centres
 from qseg_bench.objectives.objective import Objective, over_centres

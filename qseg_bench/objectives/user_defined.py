@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.clustering import Clustering
-from qseg_bench.core.compiled import off_the_clock
 from qseg_bench.core.components import Component, Settings
 from qseg_bench.core.histogram import Histogram
 from qseg_bench.objectives.callback import callback
@@ -20,7 +20,7 @@ from qseg_bench.objectives.objective import INFEASIBLE, Objective, over_centres
 from qseg_bench.objectives.ordering import sort_into
 from qseg_bench.objectives.thresholding.class_sums import over_classes
 from qseg_bench.objectives.thresholding.points import last_bins, over_thresholds
-from qseg_bench.optimizers.problem import cost_of
+from qseg_bench.optimizers.cost_calls import cost_of
 
 _MOST_LEVELS = 4096  # for a cost of one class; its table then takes 134 MB and 8 million calls
 _SIGNATURE = "float64(float64[::1], float64[::1], float64[::1], boolean[::1])"

@@ -10,10 +10,10 @@ import numpy as np
 from qseg_bench.core.compiled import helper, kernel
 from qseg_bench.core.components import optimizer
 from qseg_bench.core.settings import NonNegative, Population
+from qseg_bench.optimizers.cost_calls import descend
 from qseg_bench.optimizers.problem import (
     Problem,
     best_cost,
-    descend,
     evaluate,
     evaluate_all,
     evaluate_into,

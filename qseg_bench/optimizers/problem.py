@@ -7,23 +7,22 @@ the cost is a `PythonCost`.
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
-from qseg_bench.core.compiled import HELPER_OPTIONS, allocating_helper, helper, kernel
+from qseg_bench.core.compiled import allocating_helper, helper
 from qseg_bench.core.components import component_of
-from qseg_bench.core.splitmix import fill_splitmix
-
-
-class PythonCost(NamedTuple):
-    """A cost for an optimizer that runs as plain Python."""
-
-    value: Callable[[np.ndarray], float]
-    values: Callable[[np.ndarray], np.ndarray] | None = None  # of many points, in one call
+from qseg_bench.core.machine_code.splitmix import fill_splitmix
+from qseg_bench.optimizers.cost_calls import (
+    PythonCost,
+    addressed,
+    cost_of,
+    costs_of,
+    score_together,
+    value_of,
+)
 
 
 class Problem(NamedTuple):
@@ -96,8 +95,11 @@ def minimize(optimizer: Any, problem: Problem, rng: np.random.Generator, *settin
     if isinstance(problem.cost, PythonCost):
         optimizer = getattr(optimizer, "py_func", optimizer)
     elif not hasattr(optimizer, "py_func"):  # plain Python: the cost at least runs compiled
-        one, many = partial(cost_of, given.cost), partial(_costs_of, given.cost)
+        one, many = partial(cost_of, given.cost), partial(costs_of, given.cost)
         given = given._replace(cost=PythonCost(one, many))
+    elif given is problem and problem.lower.dtype == np.float64:
+        kept = addressed(problem.cost)
+        given = Problem(kept.any_cost, *problem[1:])
     optimizer(given, rng, *settings)
     if not problem.spent[0]:
         raise RuntimeError("the optimizer never called evaluate")
@@ -105,52 +107,6 @@ def minimize(optimizer: Any, problem: Problem, rng: np.random.Generator, *settin
         raise ValueError("no point that the optimizer tried had a finite cost")
     if given.best is not problem.best and not np.isfinite(given.best).all():
         raise ValueError("the optimizer left NaN or infinity in problem.best")
-
-
-def _value(cost: Any, x: np.ndarray) -> float:
-    return cost.value(x)
-
-
-@overload(_value, jit_options=HELPER_OPTIONS, strict=False)
-def _inline_value(cost: Any, x: Any) -> Any:
-    return cost.instance_class.value
-
-
-@kernel
-def cost_of(cost: Any, x: np.ndarray) -> float:
-    """The value of a compiled cost at `x`, outside any problem's budget."""
-    return _value(cost, x)
-
-
-@kernel
-def _costs_of(cost: Any, points: np.ndarray) -> np.ndarray:
-    costs = np.empty(len(points))
-    for i in range(len(points)):
-        costs[i] = _value(cost, points[i])
-    return costs
-
-
-def descend(cost: Any, x: np.ndarray) -> bool:
-    """Move `x` by the cost's own local step (Lloyd's, for k-means). False if it stays put."""
-    return hasattr(cost, "descend") and cost.descend(x)
-
-
-@overload(descend, jit_options=HELPER_OPTIONS, strict=False)
-def _inline_descend(cost: Any, x: Any) -> Any:
-    return getattr(cost.instance_class, "descend", lambda cost, x: False)
-
-
-def _score_together(cost: Any, points: np.ndarray, costs: np.ndarray) -> bool:
-    """Fill in all the points' costs and return True, if the cost can score them in one call."""
-    if not isinstance(cost, PythonCost) or cost.values is None:
-        return False
-    costs[:] = cost.values(points)
-    return True
-
-
-@overload(_score_together, jit_options=HELPER_OPTIONS, strict=False)
-def _inline_score_together(cost: Any, points: Any, costs: Any) -> Any:
-    return getattr(cost.instance_class, "score_together", lambda cost, points, costs: False)
 
 
 @helper
@@ -214,7 +170,7 @@ def evaluate(problem: Problem, x: np.ndarray) -> float:
     spent = problem.spent[0]
     if spent >= budget(problem):
         return np.inf
-    cost = _value(problem.cost, x)
+    cost = value_of(problem.cost, x)
     lowest = problem.history[spent]
     if cost < lowest:
         lowest = cost
@@ -240,7 +196,7 @@ def evaluate_into(problem: Problem, points: np.ndarray, costs: np.ndarray) -> No
         Receives the cost of each point. Points beyond the budget get an infinite cost.
     """
     spent = problem.spent[0]
-    if spent + len(points) > budget(problem) or not _score_together(problem.cost, points, costs):
+    if spent + len(points) > budget(problem) or not score_together(problem.cost, points, costs):
         for i in range(len(points)):
             costs[i] = evaluate(problem, points[i])
         return
@@ -296,7 +252,7 @@ def rank_into(order: np.ndarray, costs: np.ndarray) -> None:
 def uniform(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
     """Independent uniform random numbers for a whole generation.
 
-    In compiled code this is faster than `rng.random(shape)`: see `core/splitmix.py`.
+    In compiled code this is faster than `rng.random(shape)`: see `core/machine_code/splitmix.py`.
 
     Parameters
     ----------

@@ -10,7 +10,8 @@ import numpy as np
 
 from qseg_bench.core.compiled import kernel
 from qseg_bench.core.components import optimizer
-from qseg_bench.optimizers.problem import Problem, descend, evaluate, exhausted, populate, scatter
+from qseg_bench.optimizers.cost_calls import descend
+from qseg_bench.optimizers.problem import Problem, evaluate, exhausted, populate, scatter
 
 
 @optimizer

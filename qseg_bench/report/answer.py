@@ -25,8 +25,8 @@ from qseg_bench.analysis.per_case import PerCase
 from qseg_bench.analysis.pooled_ranks import PooledRanks, contenders
 from qseg_bench.analysis.pooling import Pool
 from qseg_bench.analysis.scores import only
+from qseg_bench.experiment.storage.columns import optimum_column
 from qseg_bench.experiment.storage.run_folder import OBJECTIVE, Run
-from qseg_bench.experiment.storage.runs_csv import optimum_column
 from qseg_bench.report.labels import (
     label,
     labelled_words,

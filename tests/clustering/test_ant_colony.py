@@ -3,7 +3,8 @@ import pytest
 
 from qseg_bench.clustering.ant_colony import ant_colony
 from qseg_bench.core.seeds import generator
-from qseg_bench.optimizers.problem import PythonCost, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import new_problem, uniform
 
 VALUES = np.linspace(0, 100, 41)
 WEIGHTS = generator(0).integers(1, 9, VALUES.size).astype(float)
@@ -24,7 +25,7 @@ def transcribed_colony(rng, start):
         cumulative = np.cumsum(odds / odds.sum(axis=0), axis=0)
         memberships = [
             np.argmax(draws < cumulative, axis=0) == np.arange(CLUSTERS)[:, None]
-            for draws in rng.random((VALUES.size, ANTS)).T
+            for draws in uniform(rng, (ANTS, VALUES.size))
         ]
         for membership in memberships:
             centres = min(points, key=squared_error).copy()

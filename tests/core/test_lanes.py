@@ -2,7 +2,7 @@ import numba
 import numpy as np
 import pytest
 
-from qseg_bench.core import lanes
+from qseg_bench.core.machine_code import lanes
 
 
 @pytest.mark.parametrize("kind", [np.float32, np.float64])

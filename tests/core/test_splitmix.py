@@ -4,8 +4,8 @@ import numba
 import numpy as np
 from scipy import stats
 
+from qseg_bench.core.machine_code.splitmix import fill_splitmix
 from qseg_bench.core.seeds import generator
-from qseg_bench.core.splitmix import fill_splitmix
 from qseg_bench.optimizers.problem import uniform
 
 

@@ -10,8 +10,9 @@ from support import qseg
 import qseg_bench
 from qseg_bench.core.seeds import generator
 from qseg_bench.objectives.benchmark_functions import BenchmarkFunction, sphere
+from qseg_bench.optimizers.cost_calls import PythonCost
 from qseg_bench.optimizers.de import de
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 
 def test_the_spheres_differ_only_in_where_the_optimum_lies():

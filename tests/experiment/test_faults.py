@@ -16,8 +16,7 @@ import psutil
 import pytest
 from support import METHODS, numbers, qseg, start_qseg, write_config, write_folder
 
-from qseg_bench.core import registry
-from qseg_bench.experiment.execution import local_workers
+from qseg_bench.core import processes, registry
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
@@ -134,10 +133,10 @@ def test_a_run_needs_no_writable_cache():
 
 
 def test_the_default_worker_count_fits_the_memory_limit(monkeypatch):
-    monkeypatch.setattr(local_workers.loky, "cpu_count", lambda: 64)
-    monkeypatch.setattr(local_workers, "_MEMORY_LIMITS", ["memory.max"])
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    monkeypatch.setattr(processes, "_MEMORY_LIMITS", ["memory.max"])
     Path("memory.max").write_text("2500000000\n")
-    assert local_workers.default_jobs() == 2
+    assert processes.default_jobs() == 2
 
 
 def test_a_dask_cluster_gives_the_same_rows_though_a_worker_is_killed(unbroken):

@@ -5,7 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from qseg_bench.core.seeds import generator
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 # The ranges differ and are not centred on 0, so that a missing scale or offset shows.
 LOWER, UPPER = np.array([-4.0, 1.0, -2.0]), np.array([6.0, 4.0, 5.0])

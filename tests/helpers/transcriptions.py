@@ -3,7 +3,8 @@
 import numpy as np
 
 from qseg_bench.core.seeds import generator
-from qseg_bench.optimizers.problem import PythonCost, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import new_problem
 
 LOWER, UPPER = np.array([1.0, 0.5, 2.0]), np.array([9.0, 4.0, 30.0])
 TARGET = np.array([8.0, 0.8, 12.0])  # near two of the bounds, so that clipping takes place

@@ -3,7 +3,8 @@ import pytest
 
 from qseg_bench.core.seeds import generator
 from qseg_bench.objectives.callback import callback
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import minimize, new_problem
 from qseg_bench.optimizers.water_cycle import wsca
 
 LOWER, UPPER = np.full(5, -4.0), np.full(5, 4.0)

@@ -23,7 +23,7 @@ from qseg_bench.objectives.exact_kmeans import least_squared_error
 from qseg_bench.objectives.thresholding import class_sums
 from qseg_bench.objectives.thresholding.blocks import Blocks, best_point, best_totals, corner_sums
 from qseg_bench.objectives.thresholding.criteria import kapur, otsu
-from qseg_bench.optimizers.problem import cost_of
+from qseg_bench.optimizers.cost_calls import cost_of
 from qseg_bench.steps.clustering.cluster import certified_optimum, cluster
 
 IMAGE = chest(0, 64)[0]

@@ -6,7 +6,8 @@ from transcribed_search import DIMENSIONS, RANGE, clipped, compare
 
 from qseg_bench.core.seeds import generator
 from qseg_bench.optimizers.acso import acso
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 
 @dataclass

@@ -12,7 +12,8 @@ from qseg_bench.core import registry
 from qseg_bench.optimizers.borrowed import adapters
 from qseg_bench.optimizers.borrowed.libraries import algorithms
 from qseg_bench.optimizers.borrowed.rehearsal import fitted_schedule
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 LOWER, UPPER = np.full(3, -100.0), np.full(3, 100.0)
 SEED = int(np.random.default_rng(0).integers(2**32))  # what the adapter gives to the library

@@ -5,8 +5,9 @@ import pytest
 from transcriptions import LOWER, UPPER, Scripted, assert_same_points, points_on_a_line
 
 from qseg_bench.core.seeds import generator
+from qseg_bench.optimizers.cost_calls import PythonCost
 from qseg_bench.optimizers.ffqoa import ffqoa
-from qseg_bench.optimizers.problem import PythonCost, new_problem, uniform
+from qseg_bench.optimizers.problem import new_problem, uniform
 
 
 def transcription(search, quanta, a, b, movement_factor, alpha_max, alpha_min, within_bounds):

@@ -6,8 +6,9 @@ from scipy.stats import mannwhitneyu
 from transcribed_search import DIMENSIONS, LOWER, UPPER, compare
 
 from qseg_bench.core.seeds import generator
+from qseg_bench.optimizers.cost_calls import PythonCost
 from qseg_bench.optimizers.lshade import lshade
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem, uniform
+from qseg_bench.optimizers.problem import minimize, new_problem, uniform
 
 
 def rounded(number):

@@ -9,7 +9,8 @@ from qseg_bench.core.seeds import generator
 from qseg_bench.objectives.exact_kmeans import least_squared_error
 from qseg_bench.objectives.objective import over_centres
 from qseg_bench.objectives.squared_error import squared_error
-from qseg_bench.optimizers.problem import PythonCost, minimize, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import minimize, new_problem
 
 
 @pytest.fixture(params=registry.names("optimizer"))

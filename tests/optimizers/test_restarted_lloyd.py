@@ -6,7 +6,8 @@ from transcriptions import assert_same_points
 from qseg_bench.core.histogram import Histogram
 from qseg_bench.core.seeds import generator
 from qseg_bench.objectives.squared_error import squared_error
-from qseg_bench.optimizers.problem import PythonCost, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import new_problem
 from qseg_bench.optimizers.restarted_lloyd import restarted_lloyd
 
 PIXELS = generator(0).normal([[40], [120], [200]], 25, (3, 100)).clip(0, 255).astype(np.uint8)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from transcribed_search import DIMENSIONS, clipped, compare
 
 from qseg_bench.core.seeds import generator
-from qseg_bench.optimizers.problem import PythonCost, new_problem
+from qseg_bench.optimizers.cost_calls import PythonCost
+from qseg_bench.optimizers.problem import new_problem
 from qseg_bench.optimizers.water_cycle import (
     _assign_streams,
     _evaporate_and_rain,

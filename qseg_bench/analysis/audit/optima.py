@@ -24,7 +24,7 @@ from qseg_bench.io.files import images_by_name, stem
 from qseg_bench.io.reader import read_sample
 from qseg_bench.metrics.fidelity import decibels
 from qseg_bench.objectives.thresholding.points import thresholded
-from qseg_bench.optimizers.problem import cost_of
+from qseg_bench.optimizers.cost_calls import cost_of
 
 ERRORS = ("mse", "rmse", "psnr")
 # Papers differ too much in these to assume one. The others have a usual value.

@@ -20,7 +20,7 @@ from qseg_bench.analysis.results_table.columns import (
     role_of,
 )
 from qseg_bench.core.errors import unknown_name
-from qseg_bench.experiment.storage.runs_csv import IDENTITY
+from qseg_bench.experiment.storage.columns import IDENTITY
 
 MOST_METHODS, MOST_POINTS, MOST_RUNS = 100, 1000, 5_000_000
 COSTS = ("seconds", "evaluations")  # every run has these columns, beside its metrics

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qseg_bench.core import global_generators
+from qseg_bench.core.clock import working_clock
 from qseg_bench.core.colour import CHANNELS, ColourClustering, ColourScan
-from qseg_bench.core.compiled import working_clock
 from qseg_bench.core.components import Component
 from qseg_bench.core.plugins import files_read
 from qseg_bench.core.scan import LevelMask, Scan

@@ -1,47 +1,28 @@
 """Running tasks in worker processes, each of which stays with one file for as long as it can."""
 
-import ctypes
 import gc
+import multiprocessing
 import os
 import pickle
-import signal
-import sys
-import threading
-import time
 from collections import deque
-from collections.abc import Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from multiprocessing.connection import wait
 from pathlib import Path
+from typing import Any
 
-import loky
 import psutil
 from threadpoolctl import threadpool_limits
 
-from qseg_bench.core import registry
+from qseg_bench.core import processes, registry
 from qseg_bench.core.plugins.reading import Plugin
 from qseg_bench.experiment.execution.scoring import score_case
 from qseg_bench.experiment.execution.tasks import Outcome, Task
 
-MEMORY_PER_WORKER = 1_000_000_000
-_MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_PR_SET_PDEATHSIG = 1  # asks Linux to send a process a signal when its parent dies
+Outcomes = Generator[tuple[Task, Outcome], None, None]
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
 )
-
-
-def _free_memory() -> int:
-    limits = [psutil.virtual_memory().available]
-    for path in map(Path, _MEMORY_LIMITS):
-        with suppress(OSError, ValueError):  # no such control group, or no limit
-            limits.append(int(path.read_text()))
-    return min(limits)
-
-
-def default_jobs() -> int:
-    """One worker for each core within any CPU quota, but at most one for each GB of memory."""
-    return max(min(loky.cpu_count(), _free_memory() // MEMORY_PER_WORKER), 1)
 
 
 def packed(task: Task) -> tuple[tuple[Plugin, ...], bytes]:
@@ -54,25 +35,62 @@ def score_packed(plugins: tuple[Plugin, ...], task: bytes) -> Outcome:
     return score_case(pickle.loads(task))
 
 
-def _follow_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+def _serve(connection: Any, parent: int) -> None:
+    processes.follow_parent(parent)
+    os.environ.update({k: v for k, v in _ONE_THREAD.items() if not k.startswith("NUMBA")})
+    threadpool_limits(1)  # sums over several threads would differ in their rounding
+    gc.freeze()  # the collector need not walk the imported modules again and again
+    with suppress(EOFError):
+        while True:
+            message = connection.recv()
+            try:
+                answer: Outcome | Exception = score_packed(*message)
+            except Exception as error:
+                answer = error
+            connection.send(answer)
 
 
-def _start_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    if sys.platform == "linux":  # compiled code holds the GIL, and would keep the thread waiting
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
-    gc.freeze()  # the collector need not walk numba's modules again and again
+class _Worker:
+    """A process that runs one task at a time, so that its death loses one known task."""
 
+    def __init__(self) -> None:
+        self.connection, theirs = multiprocessing.Pipe()
+        options: dict[str, Any] = {"target": _serve, "args": (theirs, os.getpid())}
+        if processes.can_fork():
+            self._process = multiprocessing.get_context("fork").Process(**options)
+        else:  # unlike multiprocessing's spawn, loky's needs no __main__ guard in a user's script
+            from loky.backend import get_context
 
-def _new_worker() -> loky.ProcessPoolExecutor:
-    # Unlike multiprocessing's, loky's workers are safe with threads and need no __main__ guard.
-    return loky.ProcessPoolExecutor(
-        1, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
+            self._process = get_context("loky").Process(**options, env=_ONE_THREAD)
+        self._process.start()
+        theirs.close()
+
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def send(self, task: Task) -> None:
+        with suppress(OSError):  # it has died, which `outcome` will find
+            self.connection.send(packed(task))
+
+    def outcome(self) -> Outcome | None:
+        """Wait for the task that was sent. None if the process has died."""
+        try:
+            answer = self.connection.recv()
+        except (EOFError, OSError):
+            self.stop()
+            return None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def stop(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            if self._process.is_alive():
+                process = psutil.Process(self._process.pid)
+                for each in [*process.children(recursive=True), process]:
+                    each.kill()
+        self._process.join()
+        self.connection.close()
 
 
 class _Queue:
@@ -99,52 +117,66 @@ class _Queue:
         return task
 
 
-def execute(tasks: Sequence[Task], jobs: int) -> Generator[tuple[Task, Outcome], None, None]:
-    """Each task's outcome, as it finishes.
+def _in_this_process(tasks: Sequence[Task]) -> Outcomes:
+    queue, task = _Queue(tasks), None
+    with threadpool_limits(1):  # as in a worker
+        while task := queue.take(task):
+            yield task, score_case(task)
+
+
+def _staggered(task: Task, share: float) -> Task:
+    """Start the task's methods at another place in each worker.
+
+    The workers then compile different kernels at once, and load each other's from disk.
+    """
+    first = int(share * len(task.jobs))
+    return task._replace(jobs=[*task.jobs[first:], *task.jobs[:first]])
+
+
+def _in_workers(tasks: Sequence[Task], workers: list[_Worker]) -> Outcomes:
+    # The methods of a task whose worker died are tried again one by one. Only the one that kills
+    # its worker a second time fails.
+    queue, retries = _Queue(tasks), deque[Task]()
+    running: dict[Any, tuple[int, Task, bool]] = {}
+
+    def submit(number: int, after: Task | None) -> None:
+        is_retry = bool(retries)
+        if (task := retries.popleft() if is_retry else queue.take(after)) is None:
+            return
+        if not workers[number].is_alive():
+            workers[number] = _Worker()
+        workers[number].send(_staggered(task, number / len(workers)))
+        running[workers[number].connection] = number, task, is_retry
+
+    for number in range(len(workers)):
+        submit(number, None)
+    while running:
+        for connection in wait(list(running)):
+            number, task, was_retry = running.pop(connection)
+            outcome = workers[number].outcome()
+            if outcome is None and not was_retry:
+                retries.extend(task._replace(jobs=[job]) for job in task.jobs)
+            submit(number, task)
+            if outcome is not None:
+                yield task, outcome
+            elif was_retry:
+                yield task, Outcome.failed(task.jobs, "its worker died twice; out of memory?")
+
+
+@contextmanager
+def executing(tasks: Sequence[Task], jobs: int) -> Iterator[Outcomes]:
+    """Start the workers, and give each task's outcome as it finishes.
 
     With one job, it all runs in this process. The exception is a plugin's compiled code: it does
     not notice Ctrl-C, so it runs in a worker, which can be killed.
     """
-    queue = _Queue(tasks)
     needs_worker = any(task.has_plugin for task in tasks) and registry.plugins_use_numba()
-    if (jobs == 1 and not needs_worker) or not tasks:
-        task = None
-        with threadpool_limits(1):  # as in a worker: sums over threads would differ in rounding
-            while task := queue.take(task):
-                yield task, score_case(task)
-        return
-
-    # One executor a worker, so that a death loses one known task. Its methods are then tried one
-    # by one, and only the one that kills its worker again fails.
-    workers = [_new_worker() for _ in range(min(jobs, len(tasks)))]
-    running: dict[Future[Outcome], tuple[int, Task, bool]] = {}
-    retries: deque[Task] = deque()
-
-    def submit(worker: int, after: Task | None) -> None:
-        is_retry = bool(retries)
-        if (task := retries.popleft() if is_retry else queue.take(after)) is None:
-            return
-        try:
-            future = workers[worker].submit(score_packed, *packed(task))
-        except BrokenExecutor:  # it died between two tasks
-            workers[worker] = _new_worker()
-            future = workers[worker].submit(score_packed, *packed(task))
-        running[future] = worker, task, is_retry
-
+    workers: list[_Worker] = []
     try:
-        for worker in range(len(workers)):
-            submit(worker, None)
-        while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                worker, task, was_retry = running.pop(future)
-                died = isinstance(future.exception(), BrokenExecutor | SystemExit)
-                if died and not was_retry:
-                    retries.extend(task._replace(jobs=[job]) for job in task.jobs)
-                submit(worker, task)
-                if not died:
-                    yield task, future.result()
-                elif was_retry:
-                    yield task, Outcome.failed(task.jobs, "its worker died twice; out of memory?")
+        if jobs > 1 or needs_worker:
+            workers.extend(_Worker() for _ in range(min(jobs, len(tasks))))
+        with closing(_in_workers(tasks, workers) if workers else _in_this_process(tasks)) as each:
+            yield each
     finally:
-        for executor in workers:
-            executor.shutdown(kill_workers=True)
+        for worker in workers:
+            worker.stop()

@@ -4,9 +4,11 @@ import math
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
+from itertools import product
 from typing import Any
 
+from qseg_bench.core import processes
 from qseg_bench.experiment.execution import dask_workers, local_workers
 from qseg_bench.experiment.execution.tasks import Job, Outcome, Task
 from qseg_bench.experiment.execution.time_left import TimeLeft, each_kind_first
@@ -19,18 +21,21 @@ _ENOUGH_TASKS = 4  # for each worker; with that many, the last one to finish cos
 
 
 def _divided_among(tasks: list[Task], workers: int) -> list[Task]:
-    """With few cases, each case's repeats are divided, so that no core stands idle."""
+    """With few cases, each case's runs are divided, so that no core stands idle."""
     if not tasks or len(tasks) >= _ENOUGH_TASKS * workers or len(tasks) % workers == 0:
         return tasks
     pieces, divided = max(2, math.ceil(workers / len(tasks))), []
-    for task in tasks:
-        for piece in range(pieces):
-            jobs = []
-            for job in task.jobs:
-                is_split = job.variant.is_random and job.variant.scheme is None
-                own = frozenset(r for r in job.repeats if (r % pieces if is_split else 0) == piece)
-                jobs += [job._replace(repeats=own)] if own else []
-            divided += [task._replace(jobs=jobs)] if jobs else []
+    for task, piece in product(tasks, range(pieces)):
+        jobs = []
+        searching = dict.fromkeys(job.variant.method for job in task.jobs if job.variant.is_random)
+        # With fewer repeats than pieces, this offset shares out the methods.
+        offsets = {method: number for number, method in enumerate(searching)}
+        for job in task.jobs:
+            is_split = job.variant.is_random and job.variant.scheme is None
+            offset = offsets.get(job.variant.method, 0) * (len(job.repeats) < pieces)
+            own = {r for r in job.repeats if ((r + offset) % pieces if is_split else 0) == piece}
+            jobs += [job._replace(repeats=frozenset(own))] if own else []
+        divided += [task._replace(jobs=jobs)] if jobs else []
     return divided
 
 
@@ -50,7 +55,7 @@ class Scheduler:
     def __init__(self, plan: Plan, store: Store, client: Any, progress: Progress | None) -> None:
         self._plan, self._store, self._client = plan, store, client
         self._progress = progress or (lambda done, total: None)
-        local = plan.options.jobs or local_workers.default_jobs()
+        local = plan.options.jobs or processes.default_jobs()
         self._workers = max(len(client.nthreads()), 1) if client else local
         self._started = time.perf_counter()
         self._computed, self._compile_seconds = 0, 0.0
@@ -85,12 +90,13 @@ class Scheduler:
         tasks = each_kind_first(_divided_among(tasks, self._workers))
         time_left = TimeLeft(tasks, self._workers)
         done, self._computed = 0, sum(task.runs for task in tasks)
-        self._progress(done, self._computed)
+        started: AbstractContextManager[local_workers.Outcomes]
         if self._client:
-            outcomes = dask_workers.execute(tasks, self._client)
+            started = closing(dask_workers.execute(tasks, self._client))
         else:
-            outcomes = local_workers.execute(tasks, self._workers)
-        with closing(outcomes):
+            started = local_workers.executing(tasks, self._workers)
+        with started as outcomes:
+            self._progress(done, self._computed)  # only now, as its thread would rule out a fork
             for task, outcome in outcomes:
                 self._store.save(task.key, outcome)
                 if outcome.data_error:

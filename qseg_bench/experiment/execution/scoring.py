@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qseg_bench.core import global_generators
+from qseg_bench.core.clock import compile_timer, working_clock
 from qseg_bench.core.colour import ColourScan
-from qseg_bench.core.compiled import compile_timer, working_clock
 from qseg_bench.core.errors import DataError
 from qseg_bench.core.plugins import files_read
 from qseg_bench.core.search import Search

@@ -15,7 +15,7 @@ from qseg_bench.experiment.planning.cells import Cell, CellMaker
 from qseg_bench.experiment.planning.keys import key_of
 from qseg_bench.experiment.planning.pipeline import Variant
 from qseg_bench.experiment.planning.plan import Plan
-from qseg_bench.experiment.storage.runs_csv import SPLIT_SIZES
+from qseg_bench.experiment.storage.columns import SPLIT_SIZES
 from qseg_bench.experiment.storage.store import Store
 
 

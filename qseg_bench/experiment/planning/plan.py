@@ -32,7 +32,7 @@ from qseg_bench.experiment.planning.run_facts import FACTS
 from qseg_bench.experiment.planning.statements import Statement, as_stated, stated_in
 from qseg_bench.experiment.planning.targets import at_each_target, target_grid
 from qseg_bench.experiment.planning.variants import build_variants
-from qseg_bench.experiment.storage.runs_csv import (
+from qseg_bench.experiment.storage.columns import (
     COMPLETE_MISS,
     IDENTITY,
     LEVELS,

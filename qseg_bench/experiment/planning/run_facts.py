@@ -12,7 +12,7 @@ from qseg_bench.core.clustering import Clustering
 from qseg_bench.core.components import Component
 from qseg_bench.core.scan import LevelMask, Mask, Scan
 from qseg_bench.core.search import Search
-from qseg_bench.experiment.storage.runs_csv import COMPLETE_MISS, optimum_column
+from qseg_bench.experiment.storage.columns import COMPLETE_MISS, optimum_column
 from qseg_bench.metrics import fidelity
 from qseg_bench.metrics.ceiling import jaccard_ceiling
 from qseg_bench.objectives.exact_kmeans import optimal_clustering

@@ -18,11 +18,12 @@ from qseg_bench.experiment.execution.results import TRACE_POINTS, checkpoints, c
 from qseg_bench.experiment.planning.cells import Cell
 from qseg_bench.experiment.planning.pictures import staged
 from qseg_bench.experiment.planning.plan import Plan
+from qseg_bench.experiment.storage.columns import IDENTITY, LEVELS
 from qseg_bench.experiment.storage.folder_writer import FolderWriter
 from qseg_bench.experiment.storage.pictured import CLUSTERS, MASK, PREVIEW, STAGE
 from qseg_bench.experiment.storage.provenance import make_record
 from qseg_bench.experiment.storage.run_folder import Run, reading_path, variant_path
-from qseg_bench.experiment.storage.runs_csv import IDENTITY, LEVELS, typed
+from qseg_bench.experiment.storage.runs_csv import typed
 from qseg_bench.experiment.storage.safe_text import path_part, to_csv
 from qseg_bench.experiment.storage.store import Store
 

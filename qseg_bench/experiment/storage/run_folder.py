@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from qseg_bench.core.errors import DataError, damaged
+from qseg_bench.experiment.storage.columns import COMPLETE_MISS
 from qseg_bench.experiment.storage.folder_writer import READINGS
 from qseg_bench.experiment.storage.run_record import Record, read_record
-from qseg_bench.experiment.storage.runs_csv import COMPLETE_MISS, read_rows
+from qseg_bench.experiment.storage.runs_csv import read_rows
 from qseg_bench.experiment.storage.safe_text import path_part
 
 OBJECTIVE = "objective"  # the metric whose direction is that of each method's own objective

@@ -1,4 +1,4 @@
-"""The columns of runs.csv, and reading it back even after a spreadsheet has sorted it."""
+"""Reading runs.csv back, even after a spreadsheet has sorted it."""
 
 import csv
 from pathlib import Path
@@ -8,20 +8,15 @@ import numpy as np
 import pandas as pd
 
 from qseg_bench.core.errors import damaged
+from qseg_bench.experiment.storage.columns import (
+    COMPLETE_MISS,
+    IDENTITY,
+    LEVELS,
+    SPLIT_SIZES,
+)
 from qseg_bench.experiment.storage.run_record import Record
 from qseg_bench.experiment.storage.safe_text import unguard
 from qseg_bench.io.files import natural_order
-
-IDENTITY = ("case", "patient", "method", "repeat", "seed")
-OUTCOME = ("status", "seconds", "evaluations", "error")
-SPLIT_SIZES = ("train_size", "test_size")
-COMPLETE_MISS = "complete_miss"
-LEVELS = "levels"  # a run's thresholds or centres
-
-
-def optimum_column(metric: str) -> str:
-    """The column with the best value of the metric that any method could have reached."""
-    return f"optimum_{metric}"
 
 
 def typed(rows: pd.DataFrame, record: Record) -> pd.DataFrame:

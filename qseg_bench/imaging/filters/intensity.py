@@ -2,23 +2,13 @@
 
 import numpy as np
 
-from qseg_bench.core.compiled import helper, kernel
-from qseg_bench.core.histogram import Histogram
+from qseg_bench.core.histogram import Histogram, chunks
+from qseg_bench.imaging.boxes import as_volume
 
 
 def grey_range(image: np.ndarray) -> tuple[float, float]:
     """Return the lowest and the highest grey level of an image."""
     return float(image.min()), float(image.max())
-
-
-@kernel
-def _scale(values: np.ndarray, low: float, factor: float, scaled: np.ndarray) -> None:
-    """Scale, round and clip in one loop, so that a volume needs no floating-point copy."""
-    for i in range(values.size):
-        # float32 drops tiny errors, so that a value at x.5 rounds alike at every bit depth.
-        level = np.rint(np.float32((values[i] - low) * factor))
-        level = level if level > 0 else np.float32(0)
-        scaled[i] = np.int32(level if level < 255 else np.float32(255))
 
 
 def to_bytes(image: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -36,61 +26,25 @@ def to_bytes(image: np.ndarray, low: float, high: float) -> np.ndarray:
     numpy.ndarray
         An 8-bit image.
     """
-    scaled = np.empty(image.shape, np.uint8)
-    _scale(image.ravel(), float(low), 255 / (float(high) - float(low) or 1), scaled.ravel())
-    return scaled
+    flat, scaled = image.ravel(), np.empty(image.size, np.uint8)
+    factor = 255 / (float(high) - float(low) or 1)
+    for chunk in chunks(flat.size):
+        # float32 drops tiny errors, so that a value at x.5 rounds alike at every bit depth.
+        levels = ((flat[chunk] - np.float64(low)) * factor).astype(np.float32)
+        scaled[chunk] = np.rint(levels, out=levels).clip(0, 255, out=levels)
+    return scaled.reshape(image.shape)
 
 
-@helper
-def _row_moments(
-    plane: np.ndarray, y: int, size: int, columns: np.ndarray, moments: np.ndarray
-) -> None:
-    """Fill `moments` with the mean and the variance of each window that is centred on row `y`.
-
-    Pixels beyond the edge count as 0. `columns` is work space for the sums down each column.
-    """
-    height, width = plane.shape
-    reach = size // 2
-    sums, squares = columns[0], columns[1]
-    for x in range(sums.size):
-        sums[x] = squares[x] = 0.0
-    inner_sums, inner_squares = sums[reach:], squares[reach:]
-    for row in range(max(y - reach, 0), min(y + reach + 1, height)):
-        for x in range(width):
-            value = np.float64(plane[row, x])
-            inner_sums[x] += value
-            inner_squares[x] += value * value
-    mean, variance = moments[0], moments[1]
-    for x in range(width):
-        mean[x] = variance[x] = 0.0
-    for shift in range(size):
-        shifted_sums, shifted_squares = sums[shift:], squares[shift:]
-        for x in range(width):
-            mean[x] += shifted_sums[x]
-            variance[x] += shifted_squares[x]
-    for x in range(width):
-        mean[x] /= size * size
-        variance[x] = variance[x] / (size * size) - mean[x] * mean[x]
-
-
-@kernel
-def _wiener(planes: np.ndarray, size: int, rounded: bool, result: np.ndarray) -> None:
-    _, height, width = planes.shape
-    columns, moments = np.empty((2, width + size - 1)), np.empty((2, width))
-    for z in range(len(planes)):
-        noise = 0.0
-        for y in range(height):
-            _row_moments(planes[z], y, size, columns, moments)
-            for x in range(width):
-                noise += moments[1, x]
-        noise /= height * width
-        for y in range(height):
-            _row_moments(planes[z], y, size, columns, moments)
-            for x in range(width):
-                mean, variance = moments[0, x], moments[1, x]
-                gain = 1 - noise / variance if variance > noise else 0.0
-                value = mean + gain * (planes[z, y, x] - mean)
-                result[z, y, x] = np.rint(value) if rounded else value
+def _window_means(plane: np.ndarray, size: int) -> np.ndarray:
+    """The mean of the square around each pixel. Its sums are exact for whole numbers."""
+    padded, (height, width) = np.pad(plane, size // 2), plane.shape
+    down = padded[:height].copy()
+    for shift in range(1, size):
+        down += padded[shift : shift + height]
+    sums = down[:, :width].copy()
+    for shift in range(1, size):
+        sums += down[:, shift : shift + width]
+    return sums / size**2
 
 
 def wiener(image: np.ndarray, size: int) -> np.ndarray:
@@ -115,9 +69,17 @@ def wiener(image: np.ndarray, size: int) -> np.ndarray:
     ----------
     Lim 1990, Two-Dimensional Signal and Image Processing.
     """
-    planes = np.ascontiguousarray(image).reshape(-1, *image.shape[-2:])
-    result = np.empty_like(planes)
-    _wiener(planes, size, image.dtype.kind in "iu", result)
+    result = np.empty_like(planes := as_volume(image))
+    for stored, filtered in zip(planes, result, strict=True):
+        # Bytes are summed as integers, which is faster, as long as the sums cannot overflow.
+        plane = stored.astype(np.int32 if image.itemsize == 1 and size < 180 else float)
+        mean = _window_means(plane, size)
+        variance = _window_means(plane * plane, size) - mean * mean
+        noise = max(variance.mean(), np.finfo(float).tiny)
+        value = 1 - noise / np.maximum(variance, noise, out=variance)
+        value *= plane - mean
+        value += mean
+        filtered[:] = np.rint(value) if image.dtype.kind in "iu" else value
     return result.reshape(image.shape)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qseg_bench.core.compiled import off_the_clock
+from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.global_generators import seeded
 from qseg_bench.optimizers.borrowed.clock import Clock, Stop
 

@@ -38,6 +38,7 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a $
     "text.usetex": False,
     "pdf.fonttype": 42,
+    "pdf.compression": 3,
 }
 OPTIMUM_LINE: dict[str, Any] = {"color": "black", "linestyle": ":", "linewidth": 1.2}
 

@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from qseg_bench.analysis import roles
 from qseg_bench.analysis.scores import at_point, grid_points
+from qseg_bench.experiment.storage.columns import LEVELS
 from qseg_bench.experiment.storage.pictured import COUNTS, PREVIEW, Previews, evenly
 from qseg_bench.experiment.storage.run_folder import OBJECTIVE, Run
-from qseg_bench.experiment.storage.runs_csv import LEVELS
 from qseg_bench.report.figures.canvas import Plate, legend_below, name_axes, panels
 from qseg_bench.report.figures.mosaic import mosaic
 from qseg_bench.report.figures.segmented import MOST_METHODS, input_picture

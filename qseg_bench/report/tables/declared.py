@@ -19,8 +19,8 @@ from qseg_bench.analysis.caveats import (
 from qseg_bench.analysis.common_runs import Scores, Where
 from qseg_bench.analysis.scores import count_wins, grid_points, keep
 from qseg_bench.experiment.config.schema import TableSpec
+from qseg_bench.experiment.storage.columns import LEVELS
 from qseg_bench.experiment.storage.run_folder import OBJECTIVE, Run
-from qseg_bench.experiment.storage.runs_csv import LEVELS
 from qseg_bench.report.labels import label, labels_of, method_text, metric_text, point_text
 from qseg_bench.report.tables.best import BOLD_NOTE, Meaning, best_cells
 from qseg_bench.report.tables.levels import levels_table

@@ -6,8 +6,8 @@ from qseg_bench.analysis.caveats import caveats, method_label, phantom_mark
 from qseg_bench.analysis.common_runs import Where
 from qseg_bench.analysis.scores import keep
 from qseg_bench.experiment.config.schema import TableSpec
+from qseg_bench.experiment.storage.columns import LEVELS
 from qseg_bench.experiment.storage.run_folder import Run
-from qseg_bench.experiment.storage.runs_csv import LEVELS
 from qseg_bench.report.labels import labels_of
 from qseg_bench.report.tables.table import Table
 

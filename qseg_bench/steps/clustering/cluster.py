@@ -7,8 +7,8 @@ import numpy as np
 
 from qseg_bench.clustering import ant_colony as ant_clustering
 from qseg_bench.clustering.kmeans import lloyd_kmeans
+from qseg_bench.core.clock import add_to_clock, off_the_clock
 from qseg_bench.core.clustering import Clustering
-from qseg_bench.core.compiled import add_to_clock, off_the_clock
 from qseg_bench.core.components import step
 from qseg_bench.core.histogram import Histogram
 from qseg_bench.core.registry import Choice
@@ -169,7 +169,8 @@ def ant_colony(
     """
     first = _first_centres(histogram, clusters, start, shared_seed)
     problem = squared_error(histogram, clusters).problem(budget, first)
-    ant_clustering.ant_colony(problem, rng, histogram.values, histogram.weights, ants, evaporation)
+    settings = histogram.values, histogram.weights, ants, evaporation
+    minimize(ant_clustering.ant_colony, problem, rng, *settings)
     return Clustering(histogram, problem.best, problem.trace)
 
 

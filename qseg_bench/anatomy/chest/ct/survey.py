@@ -18,7 +18,8 @@ from qseg_bench.imaging.morphology.binary import ACROSS_SLICES, dilate, erode, o
 from qseg_bench.imaging.morphology.components import Components
 
 # The coarse grid
-_SIDE = 224  # pixels along the longer side, which makes a pixel about 1.6 mm
+_SIDE = 180  # pixels along the longer side, which makes a pixel about 2 mm
+_SIDE_OF_SLICE = 224  # a single slice can afford more
 _DENOISING_SIGMA = 0.5  # pixels
 _BODY_OPENING = 2  # radius in pixels; removes lettering and the table
 
@@ -83,7 +84,8 @@ def survey_chest(volume: np.ndarray, aspect: float, is_hounsfield: bool, aerated
     WrongScan
         If the scan is not a CT that shows the lungs.
     """
-    grid = [max(round(_SIDE * side / max(aspect, 1)), 1) for side in (aspect, 1)]
+    pixels = _SIDE if len(volume) > 1 else _SIDE_OF_SLICE
+    grid = [max(round(pixels * side / max(aspect, 1)), 1) for side in (aspect, 1)]
     grey = np.stack([blurred(resized(plane, grid), _DENOISING_SIGMA) for plane in volume])
     darkest, grey_range = grey.min(), np.ptp(grey)
     if grey_range <= _MIN_CONTRAST * abs(grey).max():

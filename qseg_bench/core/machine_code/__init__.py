@@ -1,0 +1,1 @@
+"""Code that speaks to the compiler directly. docs/speed.md gives what each piece gains."""
