@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from qseg_bench.core.errors import ConfigError, DataError
+from qseg_bench.core.runtime.activity import doing
 from qseg_bench.experiment.storage.folder_writer import FolderWriter, writing
 from qseg_bench.experiment.storage.returned_rows import as_returned
 from qseg_bench.experiment.storage.run_folder import Run
@@ -34,13 +35,15 @@ class Presented(NamedTuple):
 def _present(
     finished: Run, writer: FolderWriter, report: bool, paper: bool = False, jobs: int | None = None
 ) -> Presented:
-    tables, answer = run_tables(finished), []
+    with doing("Making the tables"):
+        tables, answer = run_tables(finished), []
     files: list[tuple[str, bytes]] = []
     # SciPy's statistics and matplotlib take longer to import than a small run takes.
     if (report or finished.readings) and finished.failures < len(finished.rows):
-        from qseg_bench.report.contents import contents_of
+        with doing("Testing the differences"):
+            from qseg_bench.report.contents import contents_of
 
-        contents = contents_of(finished, tables)
+            contents = contents_of(finished, tables)
         tables, answer = contents.tables, contents.answer
         if report:
             from qseg_bench.report.figures.run_figures import draw_figures
@@ -51,7 +54,8 @@ def _present(
             files = [
                 (f"figures/{f.name}.{kind}", f.files[kind]) for f in figures for kind in f.files
             ]
-            files.append(("report.html", page(contents, figures)))
+            with doing("Writing the report"):
+                files.append(("report.html", page(contents, figures)))
             files += paper_files(contents, figures) if paper else []
     writer.replace_presentation(chain(table_files(list(tables.values())), files))
     return Presented(tables, answer)

@@ -38,7 +38,7 @@ def _a_users_files(monkeypatch):
     Path("table.csv").write_text("image,thresholds,psnr\na,2,15.0")
     shutil.copytree("my_scans/masks", "predictions")
     write_nifti("ct.nii.gz", chest_slice(1, 0.5, 128)[0].T[..., None].repeat(2, axis=2))
-    monkeypatch.setattr("qseg_bench.core.processes.default_jobs", lambda: 1)
+    monkeypatch.setattr("qseg_bench.core.runtime.processes.default_jobs", lambda: 1)
     yield
     registry.use_plugins(())
 

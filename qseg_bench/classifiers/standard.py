@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from qseg_bench.classifiers.data import Examples, Prediction, predict
-from qseg_bench.core.clock import off_the_clock
+from qseg_bench.core.runtime.clock import off_the_clock
 
 Model = Literal["svm", "naive_bayes", "random_forest", "decision_tree"]
 

@@ -20,8 +20,8 @@ from qseg_bench.classifiers.ensemble import (
 )
 from qseg_bench.classifiers.torch_networks import Network, reproducible
 from qseg_bench.classifiers.weight_search import he_limit, search_weights
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.registry import Choice
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.core.seeds import generator, seed_from
 from qseg_bench.optimizers.problem import Problem
 

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from qseg_bench.core.errors import ConfigError
+from qseg_bench.core.runtime.activity import doing
 
 
 class AuditFormat(StrEnum):
@@ -54,7 +55,8 @@ def audit(
     from qseg_bench.report import audit_report
 
     given, roles = _pairs("--set", facts, "FACT=VALUE"), _pairs("--column", columns, "HEADING=ROLE")
-    found = audit_tables(tables, images, given, roles, decimal and decimal.lower())
+    with doing("Checking the numbers"):
+        found = audit_tables(tables, images, given, roles, decimal and decimal.lower())
     if form == AuditFormat.table:
         from qseg_bench.cli.show import show
 

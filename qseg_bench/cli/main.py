@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 
 from qseg_bench.cli import audit, data, init, listing, optimum, results, running, segmenting
+from qseg_bench.cli.status_line import show_activity
 from qseg_bench.core.errors import QsegError
+from qseg_bench.core.runtime.activity import listening
 
 app = typer.Typer(
     help="Rerun papers on metaheuristic medical image segmentation, and see which numbers hold.",
@@ -54,7 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core gets a process instead
     try:
-        app(arguments, prog_name="qseg")
+        with listening(show_activity):
+            app(arguments, prog_name="qseg")
     except QsegError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from qseg_bench.core.runtime.activity import doing
+
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 
 
@@ -60,7 +62,10 @@ def compare(
     from qseg_bench.report.tables.formats import FORMATS
 
     settings = [name for name in over.split(",") if name.strip()]
-    found = compared(opened(runs, higher, lower, by), metric, against, per_case, ablation, settings)
+    with doing("Comparing the methods"):
+        found = compared(
+            opened(runs, higher, lower, by), metric, against, per_case, ablation, settings
+        )
     if form == Format.csv:
         print(FORMATS[form](found.joined), end="")
     elif form == Format.table:

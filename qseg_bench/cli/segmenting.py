@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option
 from qseg_bench.cli.optimum import Grey
 from qseg_bench.cli.running import parse_changes
 from qseg_bench.core.errors import ConfigError, DataError, QsegError
+from qseg_bench.core.runtime.activity import doing
 
 
 def _targets(image: Path, out: Path) -> dict[Path, Path]:
@@ -96,13 +97,14 @@ def segment(
         method, clusters, config, seed, thresholds=thresholds, settings=settings, grey=grey
     )
     taken = set(map(name_key, [*targets, *targets.values()]))
-    for source, target in targets.items():  # one bad file does not stop the others
-        try:
-            sample = read_sample(source)
-            sample = sample._replace(scan=statement.applied_to(sample.scan))
-            with _ended_by_ctrl_c() if run.variant.has_plugin else nullcontext():
-                labels, sizes = run.measured(sample.scan)
-            written = write_labels(sample, labels, sizes, target, taken)
+    for number, (source, target) in enumerate(targets.items(), 1):
+        try:  # one bad file does not stop the others
+            with doing(f"Segmenting {source.name} ({number} of {len(targets)})"):
+                sample = read_sample(source)
+                sample = sample._replace(scan=statement.applied_to(sample.scan))
+                with _ended_by_ctrl_c() if run.variant.has_plugin else nullcontext():
+                    labels, sizes = run.measured(sample.scan)
+                written = write_labels(sample, labels, sizes, target, taken)
             print(f"{written}: {method}, as in {run.config}")
             stated = [spacing_note(sample.scan)] if spacing else []
             for note in run.image_notes(sample.scan) + stated + run.size_notes(sample.scan):

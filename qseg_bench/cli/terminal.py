@@ -6,9 +6,13 @@ from textwrap import TextWrapper
 
 from rich import box
 from rich.console import Console, JustifyMethod
+from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
+
+from qseg_bench.cli.status_line import show_activity
+from qseg_bench.core.runtime.activity import listening
 
 _UNLIMITED = 10_000
 
@@ -63,7 +67,14 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         elif bar.live.is_started:
             bar.stop()
 
+    def describe(activity: str) -> None:
+        if bar.live.is_started:
+            bar.update(task, description=escape(activity) or label)
+        else:
+            show_activity(activity)
+
     try:
-        yield update
+        with listening(describe):
+            yield update
     finally:
         update(0, 0)

@@ -11,7 +11,8 @@ from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar
 
-from qseg_bench.core.clock import compiling
+from qseg_bench.core.runtime.activity import doing
+from qseg_bench.core.runtime.clock import compiling
 from qseg_bench.core.sources import cache_folder, kernel_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,30 +21,39 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Helpers go without reference counting, through numba's private option `_nrt`. With counting, a PSO
 # search can take 1.8 times as long, and is then under five times as fast as the fastest peer.
 HELPER_OPTIONS = {**_OPTIONS, "_nrt": False, "forceinline": True}
+COMPILING = "Compiling, for the first run only"
 
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []  # helpers, with their options
 
 
-@cache
-def _time_compiling() -> None:
+def _during(kind: str, span: Callable[[Any], AbstractContextManager[None]]) -> None:
+    """Enter a context for as long as each of numba's events of this kind lasts."""
     from numba.core import event
 
+    spans: list[AbstractContextManager[None]] = []
+
     class Listener(event.Listener):
-        def on_start(self, _: object) -> None:
-            spans.append(span := compiling())
-            span.__enter__()
+        def on_start(self, happening: Any) -> None:
+            spans.append(span(happening))
+            spans[-1].__enter__()
 
         def on_end(self, _: object) -> None:
-            spans.pop().__exit__(None, None, None)
+            if spans:
+                spans.pop().__exit__(None, None, None)
 
-    spans: list[AbstractContextManager[None]] = []
-    event.register("numba:compiler_lock", Listener())  # it is held while loading from disk too
+    event.register(kind, Listener())
+
+
+@cache
+def _watch_numba() -> None:
+    _during("numba:compiler_lock", lambda _: compiling())  # it is held while loading from disk too
+    _during("numba:compile", lambda _: doing(COMPILING))
 
 
 def _set_up_numba() -> None:
     from numba.extending import register_jitable
 
-    _time_compiling()
+    _watch_numba()
     while _unregistered:
         function, options = _unregistered.pop()
         register_jitable(**options)(function)

@@ -14,6 +14,7 @@ from qseg_bench.core import registry
 from qseg_bench.core.colour import CHANNELS, ColourScan
 from qseg_bench.core.errors import ConfigError, DataError
 from qseg_bench.core.plugins.reading import read_plugin
+from qseg_bench.core.runtime.activity import doing
 from qseg_bench.core.scan import Scan
 from qseg_bench.experiment.config.binding import Binder
 from qseg_bench.experiment.config.schema import check_names
@@ -133,7 +134,7 @@ def optimum(
     sources = list(_named([images] if isinstance(images, Image) else images))
     if not (problems and sources):
         raise ConfigError("give at least one image, one objective and one number of thresholds")
-    for image, source in sources:
+    for number, (image, source) in enumerate(sources, 1):
         where = str(source) if isinstance(source, Path) else f"array {image}"
         try:
             state = State({"scan": _scan(source, grey)})
@@ -141,7 +142,8 @@ def optimum(
             raise DataError(error if where in str(error) else f"{where}: {error}") from None
         for (name, count), steps in problems.items():
             try:
-                found = list(_rows(state.branch(), steps))
+                with doing(f"Solving {name} on {image} ({number} of {len(sources)})"):
+                    found = list(_rows(state.branch(), steps))
             except ValueError as error:
                 raise DataError(f"{where}: {name}: {error}") from None
             rows += [[image, channel, name, count, *rest] for channel, *rest in found]

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from qseg_bench.core.errors import DataError
+from qseg_bench.core.runtime.activity import doing
 from qseg_bench.experiment.execution import dask_workers
 from qseg_bench.experiment.execution.scheduler import Progress, Scheduler
 from qseg_bench.experiment.execution.split_cells import feature_variants, split_cells
@@ -34,7 +35,8 @@ def _compute(plans: list[Plan], store: Store, scheduler: Scheduler) -> list[Comp
     """The plans' cells are scheduled together, so that they share every step that they can."""
     edition, hash_of = store.plugin_edition(), cache(content_hash)
     makers = [CellMaker(plan, edition, hash_of, keeps_files=plan is plans[0]) for plan in plans]
-    images = list(map(_image_cells, plans, makers))
+    with doing("Looking for stored results"):
+        images = list(map(_image_cells, plans, makers))
     scheduler.compute([cell for cells in images for cell in cells])
     facts = list(map(store.case_facts, images))
     if not plans[0].config.splits:
@@ -79,6 +81,7 @@ def run_plan(
 
         # The run folder is written from the store alone.
         check_replaceable(writer.folder, plan, store, computed.facts)
-        finished = export(store, computed, others, scheduler.summary(), writer)
+        with doing("Writing the results"):
+            finished = export(store, computed, others, scheduler.summary(), writer)
         note_export(store, plan, finished.record)
         return finished

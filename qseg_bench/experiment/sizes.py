@@ -26,8 +26,9 @@ class Sizes(NamedTuple):
         sizes = {"all": self.regions.sum()} | ({"lungs": self.lungs} if self.lungs else {})
         sizes |= {str(number): size for number, size in enumerate(self.regions, 1)}
         rows = [{"region": name, self.column: round(float(n), 4)} for name, n in sizes.items()]
-        for row in rows if self.lungs else ():
-            row["percent_of_lungs"] = round(100 * sizes[row["region"]] / self.lungs, 2)
+        if self.lungs:
+            for row, size in zip(rows, sizes.values(), strict=True):
+                row["percent_of_lungs"] = round(100 * size / self.lungs, 2)
         axes = _AXES[-self.centres.shape[1] :]
         centres = [[None] * len(axes)] * (len(rows) - len(self.regions)) + self.centres.tolist()
         return [row | dict(zip(axes, c, strict=True)) for row, c in zip(rows, centres, strict=True)]

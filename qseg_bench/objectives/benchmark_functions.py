@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qseg_bench.core.clock import off_the_clock
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.objectives.callback import population_callback
 
 REACH = 100.0  # each coordinate lies between minus this and this

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from qseg_bench.core.clock import add_to_clock, working_clock
 from qseg_bench.core.clustering import Clustering
 from qseg_bench.core.errors import UnsuitableImage
 from qseg_bench.core.histogram import Histogram
+from qseg_bench.core.runtime.clock import add_to_clock, working_clock
 from qseg_bench.objectives.optimum import relative_excess
 from qseg_bench.optimizers.cost_calls import cost_of
 from qseg_bench.optimizers.problem import Problem, new_problem

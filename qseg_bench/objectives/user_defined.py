@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.clustering import Clustering
 from qseg_bench.core.components import Component, Settings
 from qseg_bench.core.histogram import Histogram
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.objectives.callback import callback
 from qseg_bench.objectives.objective import INFEASIBLE, Objective, over_centres
 from qseg_bench.objectives.ordering import sort_into

@@ -13,6 +13,7 @@ from pathlib import Path
 from qseg_bench.analysis.caveats import caveats, count, phantom_mark
 from qseg_bench.analysis.comparison import unit_note
 from qseg_bench.analysis.scores import grid_points
+from qseg_bench.core.runtime.activity import doing
 from qseg_bench.experiment.storage.run_folder import Run
 from qseg_bench.report.contents import Contents
 from qseg_bench.report.figures.canvas import COLUMN
@@ -159,7 +160,8 @@ def _compiled(files: dict[str, bytes]) -> bytes | None:
             Path(folder, name).write_bytes(content)
         command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
         for mode in (["-draftmode"], []):  # the first pass finds the numbers of the references
-            done = subprocess.run([*command, *mode, "main"], cwd=folder, capture_output=True)
+            with doing("Running pdflatex"):
+                done = subprocess.run([*command, *mode, "main"], cwd=folder, capture_output=True)
             if done.returncode:
                 errors = re.findall(r"(?m)^!.*", done.stdout.decode(errors="replace"))
                 print("pdflatex could not compile paper/main.tex.", *errors[:1], file=sys.stderr)

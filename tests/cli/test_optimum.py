@@ -142,7 +142,7 @@ def test_segment_refuses_what_it_cannot_do(capsys):
     for source, options, message in [
         ("two.png", "--method otsu --thresholds 2 --out x.png", "has 2 grey levels"),
         ("two.png", "--method otsu --thresholds 1 --clusters 2 --out x.png", "either"),
-        ("two.png", "--method exact --set q=2 --out x.png", "is for an objective"),
+        ("two.png", "--method exact --set q=2 --out x.png", "unknown setting 'q'"),
         ("images/colour.png", "--method otsu --out x.nii.gz", "a colour result needs"),
     ]:
         assert qseg("segment", source, *options.split()) == 2

@@ -16,9 +16,11 @@ import psutil
 import pytest
 from support import METHODS, numbers, qseg, start_qseg, write_config, write_folder
 
-from qseg_bench.core import processes, registry
+from qseg_bench.core import registry
+from qseg_bench.core.runtime import processes
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+if os.name != "posix":
+    pytest.skip("sends POSIX signals", allow_module_level=True)
 
 KILLS = int(os.environ.get("QSEG_KILLS", 3))
 CASES = [f"case{n}" for n in range(7 * KILLS + 4)]

@@ -13,7 +13,7 @@ from thresholding_definitions import value
 
 import qseg_bench
 from qseg_bench import ConfigError
-from qseg_bench.core.clock import add_to_clock
+from qseg_bench.core.runtime.clock import add_to_clock
 from qseg_bench.experiment.planning.plan import Options, make_plan
 from qseg_bench.experiment.storage.run_folder import open_run
 from qseg_bench.objectives.thresholding.class_sums import least_sum

@@ -80,3 +80,17 @@ def test_python_and_compiled_runs_agree(name):
 def test_some_run_comes_near_the_optimum(name):
     costs = [solve(name, on_image(2020), seed).trace[-1] for seed in range(5)]
     assert min(costs) < 1.25 * least_squared_error(HISTOGRAM, 3)
+
+
+def test_one_compiled_optimizer_serves_every_cost_with_that_costs_own_values():
+    histogram = Histogram.of(np.random.default_rng(0).integers(0, 99, 500).astype(np.uint8))
+    optimizer = registry.resolve("optimizer", "pso").function
+    settings = [each.default for each in registry.resolve("optimizer", "pso").settings.values()]
+    versions = set()
+    for name in ("squared_error", "kapur", "fuzzy_error", "squared_error"):
+        objective = registry.resolve("cost", name).function(histogram, 4)
+        problem = objective.problem(100)
+        minimize(optimizer, problem, np.random.default_rng(0), *settings)
+        assert problem.trace[-1] == pytest.approx(objective.cost.value(problem.best), rel=1e-12)
+        versions.add(len(optimizer.dispatcher.signatures))
+    assert len(versions) == 1

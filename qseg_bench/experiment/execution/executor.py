@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qseg_bench.core import global_generators
-from qseg_bench.core.clock import working_clock
 from qseg_bench.core.colour import CHANNELS, ColourClustering, ColourScan
 from qseg_bench.core.components import Component
 from qseg_bench.core.plugins import files_read
+from qseg_bench.core.runtime.clock import working_clock
 from qseg_bench.core.scan import LevelMask, Scan
 from qseg_bench.core.seeds import generator, seed_from
 from qseg_bench.experiment.execution.isolation import Copies, running_plugin

@@ -14,8 +14,10 @@ from typing import Any
 import psutil
 from threadpoolctl import threadpool_limits
 
-from qseg_bench.core import processes, registry
+from qseg_bench.core import registry
+from qseg_bench.core.compiled import COMPILING
 from qseg_bench.core.plugins.reading import Plugin
+from qseg_bench.core.runtime import activity, processes
 from qseg_bench.experiment.execution.scoring import score_case
 from qseg_bench.experiment.execution.tasks import Outcome, Task
 
@@ -40,7 +42,15 @@ def _serve(connection: Any, parent: int) -> None:
     os.environ.update({k: v for k, v in _ONE_THREAD.items() if not k.startswith("NUMBA")})
     threadpool_limits(1)  # sums over several threads would differ in their rounding
     gc.freeze()  # the collector need not walk the imported modules again and again
-    with suppress(EOFError):
+    told = [""]
+
+    def tell(present: str) -> None:
+        present = present if present == COMPILING else ""  # the parent shows the count of runs
+        if present != told[0]:
+            told[0] = present
+            connection.send(present)
+
+    with suppress(EOFError), activity.listening(tell):
         while True:
             message = connection.recv()
             try:
@@ -69,11 +79,11 @@ class _Worker:
         return self._process.is_alive()
 
     def send(self, task: Task) -> None:
-        with suppress(OSError):  # it has died, which `outcome` will find
+        with suppress(OSError):  # it has died, which `receive` will find
             self.connection.send(packed(task))
 
-    def outcome(self) -> Outcome | None:
-        """Wait for the task that was sent. None if the process has died."""
+    def receive(self) -> Outcome | str | None:
+        """Wait for the task's outcome, or for news of its work. None if the process has died."""
         try:
             answer = self.connection.recv()
         except (EOFError, OSError):
@@ -119,7 +129,7 @@ class _Queue:
 
 def _in_this_process(tasks: Sequence[Task]) -> Outcomes:
     queue, task = _Queue(tasks), None
-    with threadpool_limits(1):  # as in a worker
+    with threadpool_limits(1), processes.on_one_core():  # as in a worker
         while task := queue.take(task):
             yield task, score_case(task)
 
@@ -152,8 +162,11 @@ def _in_workers(tasks: Sequence[Task], workers: list[_Worker]) -> Outcomes:
         submit(number, None)
     while running:
         for connection in wait(list(running)):
-            number, task, was_retry = running.pop(connection)
-            outcome = workers[number].outcome()
+            number, task, was_retry = running[connection]
+            if isinstance(outcome := workers[number].receive(), str):
+                activity.relay(outcome)
+                continue
+            del running[connection]
             if outcome is None and not was_retry:
                 retries.extend(task._replace(jobs=[job]) for job in task.jobs)
             submit(number, task)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from qseg_bench.core import global_generators
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.errors import DataError
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.core.seeds import seed_from
 from qseg_bench.datasets.cases import Case
 from qseg_bench.experiment.execution.executor import run_steps

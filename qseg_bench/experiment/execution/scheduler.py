@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing
 from itertools import product
 from typing import Any
 
-from qseg_bench.core import processes
+from qseg_bench.core.runtime import processes
 from qseg_bench.experiment.execution import dask_workers, local_workers
 from qseg_bench.experiment.execution.tasks import Job, Outcome, Task
 from qseg_bench.experiment.execution.time_left import TimeLeft, each_kind_first

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qseg_bench.core import global_generators
-from qseg_bench.core.clock import compile_timer, working_clock
 from qseg_bench.core.colour import ColourScan
 from qseg_bench.core.errors import DataError
 from qseg_bench.core.plugins import files_read
+from qseg_bench.core.runtime.clock import compile_timer, working_clock
 from qseg_bench.core.search import Search
 from qseg_bench.core.seeds import seeder
 from qseg_bench.experiment.execution.case_inputs import OpenCase, open_case

@@ -6,14 +6,16 @@ which `contents` gives.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from qseg_bench.core.compiled import kernel
 from qseg_bench.core.histogram import Histogram
+from qseg_bench.core.runtime.processes import results_of
 from qseg_bench.core.scan import Scan
+from qseg_bench.imaging.boxes import as_volume
 
 ScoredOn = Literal["pixels", "means"]
 
@@ -95,10 +97,13 @@ def with_superpixels(
         The scan with its labels. No label occurs in two slices.
     """
     labels, count = np.empty(scan.image.shape, np.uint32), 0
-    for index in np.ndindex(labels.shape[:-2]):
-        labels[index] = label_slice(scan.image[index])
-        labels[index] += count
-        count = int(labels[index].max())
+    calls = [partial(label_slice, plane) for plane in as_volume(scan.image)]
+    for plane, found in zip(
+        as_volume(labels), results_of(calls, "Finding superpixels"), strict=True
+    ):
+        plane[:] = found
+        plane += count
+        count = int(plane.max())
     return SuperpixelScan(
         scan.image, scan.spacing, scan.hounsfield, scan.region, labels=labels, scored_on=scored_on
     )

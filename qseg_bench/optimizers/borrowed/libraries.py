@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.global_generators import seeded
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.optimizers.borrowed.clock import Clock, Stop
 
 POPULATION_PARAMETER = {"niapy": "population_size", "mealpy": "pop_size"}

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from qseg_bench.core.clock import off_the_clock
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.optimizers.borrowed.clock import Clock, Schedule
 from qseg_bench.optimizers.borrowed.libraries import LibraryError, Rival, Task, algorithms, search
 

@@ -38,7 +38,7 @@ def font_families() -> list[str]:
     with suppress(OSError):  # the cache may be read-only
         if not path.exists():
             write_whole(path, _latin_subset())
-        entry = font_manager.FontEntry(str(path), _SMALL, size="scalable")
+        entry = font_manager.FontEntry(fname=str(path), name=_SMALL, size="scalable")
         font_manager.fontManager.ttflist.append(entry)
         return [_SMALL, _WHOLE]
     return [_WHOLE]

@@ -10,7 +10,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from qseg_bench.analysis import roles
-from qseg_bench.core.processes import results_of
+from qseg_bench.core.runtime.processes import results_of
 from qseg_bench.experiment.storage.pictured import opened_previews
 from qseg_bench.experiment.storage.run_folder import Run
 from qseg_bench.report.contents import Contents
@@ -122,7 +122,10 @@ def _add_title(run: Run, figure: Figure) -> None:
 
 def _drawn(run: Run, make: Maker, for_paper: bool) -> list[Drawn]:
     drawn = []
-    with matplotlib.style.context(["default", STYLE, {"font.family": font_families()}]), warnings.catch_warnings():
+    with (
+        matplotlib.style.context(["default", STYLE, {"font.family": font_families()}]),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for name, title, caption, figure in filter(None, make()):
             bare = as_pdf(figure) if for_paper else b""
@@ -136,4 +139,5 @@ def draw_figures(contents: Contents, for_paper: bool, jobs: int | None = None) -
     calls = [partial(_drawn, contents.run, make, for_paper) for make in _makers(contents)]
     font_families()  # once, and not in each process
     # The slowest figures are shown last, and so are started first.
-    return [each for drawn in results_of(calls[::-1], jobs)[::-1] for each in drawn]
+    drawn = list(results_of(calls[::-1], "Drawing the figures", jobs))
+    return [figure for figures in reversed(drawn) for figure in figures]

@@ -17,8 +17,8 @@ from qseg_bench.classifiers.ensemble import (
     majority_vote,
     random_spec,
 )
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.components import Needs, step
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.core.seeds import generator, seed_from
 from qseg_bench.core.settings import Budget, Count, OptimizerChoice, Population, Positive
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from qseg_bench.clustering import ant_colony as ant_clustering
 from qseg_bench.clustering.kmeans import lloyd_kmeans
-from qseg_bench.core.clock import add_to_clock, off_the_clock
 from qseg_bench.core.clustering import Clustering
 from qseg_bench.core.components import step
 from qseg_bench.core.histogram import Histogram
 from qseg_bench.core.registry import Choice
+from qseg_bench.core.runtime.clock import add_to_clock, off_the_clock
 from qseg_bench.core.settings import (
     Budget,
     Clusters,

@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.components import step
 from qseg_bench.core.errors import DataError
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.core.scan import Mask, Scan
 from qseg_bench.core.seeds import generator
 from qseg_bench.core.settings import Count, NonNegative

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qseg_bench.core.clock import off_the_clock
 from qseg_bench.core.components import Rule, step
+from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.core.scan import Mask, Scan
 from qseg_bench.core.settings import Count, NonNegative, Positive, Share
 from qseg_bench.imaging.boxes import embed

@@ -109,9 +109,8 @@ def _healthy_density(density: np.ndarray, parenchyma: np.ndarray, is_volume: boo
     sample = np.flatnonzero(parenchyma)[::stride]
     values, rows = density.take(sample), np.unravel_index(sample, density.shape)[1]
     if not is_volume:
-        return np.float32(
-            min(np.percentile(values, _HEALTHY_PERCENTILE), _MAX_HEALTHY_DENSITY_OF_SLICE)
-        )
+        level = np.percentile(values, _HEALTHY_PERCENTILE)
+        return np.array(min(level, _MAX_HEALTHY_DENSITY_OF_SLICE), np.float32)
 
     middle, slope = np.median(rows), 0.0
     quarters = [each for each in np.array_split(np.argsort(rows, kind="stable"), 4) if each.size]

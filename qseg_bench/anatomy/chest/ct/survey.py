@@ -118,7 +118,7 @@ def survey_chest(volume: np.ndarray, aspect: float, is_hounsfield: bool, aerated
         _check_parenchyma(density[widest], lungs[widest], body[widest])
     else:
         _check_contrast(density[widest], lungs[widest], body[widest], is_measured[widest])
-    span = max(_span(lungs.any(axis=0)), _MIN_SPAN * _span(body.any(axis=0)))
+    span = max(_span(lungs.max(axis=0)), _MIN_SPAN * _span(body.max(axis=0)))
     return Survey(air, tissue, lungs, _ADULT_SPAN * grid[1] / span)
 
 

@@ -109,7 +109,7 @@ def _slabs(volume: np.ndarray, count: int) -> np.ndarray:
 
 def _cropped(slabs: np.ndarray, survey: Survey, width: float) -> tuple[np.ndarray, np.ndarray, Box]:
     """The density and the survey's lungs around the lungs, and that part of a slice."""
-    footprint = survey.aerated.any(axis=0)
+    footprint = survey.aerated.max(axis=0)
     coarse_pixel = width / footprint.shape[1]
     coarse_box = bounding_box(footprint, round(_CROP_MARGIN / coarse_pixel))
     grid = [max(round(side * coarse_pixel / PIXEL), 1) for side in footprint[coarse_box].shape]

@@ -6,13 +6,15 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
+
+from qseg_bench.core.runtime import activity
 
 Result = TypeVar("Result")
 MEMORY_PER_WORKER = 1_000_000_000
@@ -51,6 +53,7 @@ def _exit_after(parent: int) -> None:
 
 def follow_parent(parent: int) -> None:
     """Make this process end when the one with this id does, and leave Ctrl-C to that one."""
+    activity.forget()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # compiled code holds the GIL, and would keep a thread waiting
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -58,37 +61,56 @@ def follow_parent(parent: int) -> None:
 
 
 _calls: Sequence[Callable[[], Any]] = ()  # forked children inherit these, so none is pickled
+_core_limits: list[int] = []
 
 
 def _call(number: int) -> Any:
     return _calls[number]()
 
 
-def results_of(calls: Sequence[Callable[[], Result]], jobs: int | None = None) -> list[Result]:
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Within the `with` block, `results_of` starts no process."""
+    _core_limits.append(1)
+    try:
+        yield
+    finally:
+        _core_limits.pop()
+
+
+def results_of(
+    calls: Sequence[Callable[[], Result]], work: str, jobs: int | None = None
+) -> Iterator[Result]:
     """Make the calls in forked processes, or in this one where that is not possible.
 
     Parameters
     ----------
     calls
         Functions whose only effect is their result. The longest should come first.
+    work
+        What the calls do, for the display of progress.
     jobs
         The most processes to use. By default, one for each core.
 
-    Returns
-    -------
-    list
+    Yields
+    ------
+    object
         The results, in the order of the calls.
     """
     global _calls
-    jobs = min(jobs or default_jobs(), len(calls))
-    if jobs < 2 or not can_fork():
-        return [call() for call in calls]
-    _calls, context = calls, multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(jobs, context, follow_parent, (os.getpid(),))
-    try:
-        return list(pool.map(_call, range(len(calls))))
-    except BrokenExecutor:
-        raise OSError("a process died; out of memory?") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-        _calls = ()
+    jobs = min(len(calls), *_core_limits, jobs or len(calls))
+    jobs = min(jobs, default_jobs()) if jobs > 1 and can_fork() else 1
+    with ExitStack() as stack:
+        results: Iterator[Result] = (call() for call in calls)
+        if jobs > 1:
+            _calls, context = calls, multiprocessing.get_context("fork")
+            pool = ProcessPoolExecutor(jobs, context, follow_parent, (os.getpid(),))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            results, _calls = pool.map(_call, range(len(calls))), ()
+        for done in range(len(calls)):
+            try:
+                with activity.doing(f"{work}: {done} of {len(calls)}" if calls[1:] else work):
+                    result = next(results)
+            except BrokenExecutor:
+                raise OSError("a process died; out of memory?") from None
+            yield result
