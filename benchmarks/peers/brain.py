@@ -1,10 +1,19 @@
-"""The brain tumour pipeline on SimpleITK."""
+"""The brain tumour pipeline on SimpleITK: brain.py FOLDER
 
+It runs the cases of ours.csv, each for as many iterations as qseg took.
+"""
+
+import csv
+import sys
+from pathlib import Path
+
+import ckwrap
+import nibabel
 import numpy as np
 import SimpleITK as sitk
 from scipy import ndimage
 
-from benchmarks.peers.swarms import equalized
+from benchmarks.peers.common import equalized, histogram, write_scores
 
 
 def box_of(mask: np.ndarray) -> tuple[slice, ...]:
@@ -44,18 +53,6 @@ def itk_hd95(one: np.ndarray, other: np.ndarray) -> float:
     )
 
 
-def brain_of(image: np.ndarray, step: float) -> np.ndarray:
-    def disk(millimetres: float) -> list[int]:
-        return [round(millimetres / step)] * 3
-
-    tissue = sitk.OtsuThreshold(itk(image.clip(0, np.quantile(image, 0.99))), 0, 1)
-    head = sitk.BinaryFillhole(sitk.BinaryMorphologicalClosing(tissue, disk(4)))
-    core = sitk.BinaryErode(tissue & sitk.BinaryErode(head, disk(7)), disk(4))
-    core = sitk.RelabelComponent(sitk.ConnectedComponent(core)) == 1
-    closed = sitk.BinaryMorphologicalClosing(sitk.BinaryDilate(core, disk(5)), disk(12))
-    return sitk.GetArrayFromImage(sitk.BinaryFillhole(closed)) > 0
-
-
 class Head:
     """A scan after preprocessing, cut to the brain's box. Pixels are `step` mm apart."""
 
@@ -93,3 +90,20 @@ class Head:
         mask = sitk.GetArrayFromImage(filled) > 0
         dice = 2 * np.count_nonzero(mask & self.truth) / (np.count_nonzero(mask) + self.truth_size)
         return dice, itk_hd95(mask, self.truth)
+
+
+def one_case(row: dict[str, str]) -> list[dict]:
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    paths = (
+        next(Path(sys.argv[1]).rglob(f"{row['case']}_{kind}.nii*")) for kind in ("flair", "seg")
+    )
+    image, truth = (np.asarray(nibabel.load(path).dataobj).T for path in paths)
+    head = Head(image, image != 0, truth > 0, 1.0)
+    values, weights = histogram(head.equalized)
+    centres = ckwrap.ckmeans(values, 4, weights).centers
+    dice, hd95 = head.scores(centres, int(float(row["iterations"])))
+    return [{"case": row["case"], "dice": dice, "hd95": hd95}]
+
+
+if __name__ == "__main__":
+    write_scores(one_case, list(csv.DictReader(Path("ours.csv").read_text().splitlines())))

@@ -1,7 +1,7 @@
 """One particle swarm search in each of the fastest libraries that we know.
 
-Each function takes the cost and the bounds, and returns a function of the seed that runs the
-search and gives the best cost. All have 20 particles, 2,020 evaluations, double precision and
+Each search takes the cost and the bounds, and is returned as a function that runs it and
+gives the best cost. All have 20 particles, 2,020 evaluations, double precision and
 qseg's coefficients. Compiling is left out of the search, as it is for qseg.
 """
 
@@ -9,30 +9,41 @@ import numpy as np
 
 PARTICLES, GENERATIONS = 20, 100
 INERTIA, ACCELERATION = 0.72, 1.49
-EVOSAX_SEARCHES = 100  # JAX is fast only if it runs many searches in one call
 
 
-def evosax_searches(cost, lower, upper):
-    """`EVOSAX_SEARCHES` searches under `vmap` and `scan`, with the k-means `cost` written in JAX.
-
-    evosax draws two random numbers for each particle, where qseg draws two for each coordinate.
-    """
+def in_jax(name, cost):
+    """qseg's k-means or Kapur cost of a whole swarm, written in JAX from the same tables."""
     import jax
 
     jax.config.update("jax_enable_x64", True)
     import jax.numpy as jnp
-    from evosax.algorithms import PSO
 
-    running = jnp.asarray(cost.running)
-    last = len(running) - 1
-
-    @jax.vmap
-    def costs_of(x):
-        centres = jnp.sort(x) - cost.origin
+    def squared_error(x):
+        running = jnp.asarray(cost.running)
+        centres, last = jnp.sort(x) - cost.origin, len(running) - 1
         borders = (centres[:-1] + centres[1:]) / 2
         rows = jnp.clip(borders - cost.lowest + 1, 0, last).astype(int)
         counts, sums = jnp.diff(running[jnp.r_[0, rows, last]], axis=0).T
         return cost.squares + jnp.sum(centres * (counts * centres - 2 * sums))
+
+    def kapur(x):
+        levels, steps = cost.values.size, jnp.arange(x.size)
+        # Thresholds that coincide move to neighbouring bins, as in qseg.
+        lifted = jax.lax.cummax(jnp.sort(x).astype(int) - steps)
+        edges = jnp.r_[0, jnp.minimum(lifted, levels - 1 - x.size) + steps + 1, levels]
+        return jnp.asarray(cost.classes)[edges[:-1], edges[1:]].sum()
+
+    return jax.vmap({"squared_error": squared_error, "kapur": kapur}[name])
+
+
+def evosax_searches(costs_of, lower, upper, count):
+    """Many searches in one call, under `vmap` and `scan`, since JAX is fast only in that way.
+
+    evosax draws two random numbers for each particle, where qseg draws two for each coordinate.
+    """
+    import jax
+    import jax.numpy as jnp
+    from evosax.algorithms import PSO
 
     swarm = PSO(PARTICLES, jnp.zeros(lower.size))
     settings = swarm.default_params.replace(
@@ -52,7 +63,7 @@ def evosax_searches(cost, lower, upper):
         state = swarm.init(keys[0], points, costs_of(points), settings)
         return jax.lax.scan(generation, state, keys[1:])[0].best_fitness
 
-    return lambda seed: np.median(search(jax.random.split(jax.random.key(seed), EVOSAX_SEARCHES)))
+    return lambda: np.asarray(search(jax.random.split(jax.random.key(0), count)))
 
 
 def pygmo_search(costs_of, lower, upper):

@@ -1,21 +1,20 @@
-"""A thresholding study as a script on mealpy, scikit-image and piq.
+"""One repeat of a thresholding study on mealpy, scikit-image and piq: threshold_study.py IMAGE
 
 Its objectives look each class up in a table, which is the fastest form that Python has.
 """
 
-import importlib
-import importlib.util
 import sys
 import time
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
-import torch
 from mealpy import ABC, DE, ES, GWO, HHO, PSO, SCA, SHADE, SMA, WOA, FloatVar
 from skimage.io import imread
-from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+
+from benchmarks.peers.common import write_scores
+from benchmarks.peers.image_quality import painted, qualities
 
 OPTIMIZERS = {
     "gwo": GWO.OriginalGWO,
@@ -30,27 +29,17 @@ OPTIMIZERS = {
     "cmaes": ES.CMA_ES,
 }
 BUDGET, POPULATION = 3000, 30
-
-# piq's own start imports torchvision, which its FSIM does not use.
-sys.modules.setdefault("piq", importlib.util.module_from_spec(importlib.util.find_spec("piq")))
-torch.set_num_threads(1)
+COSTS, THRESHOLDS = ("otsu", "kapur", "cross_entropy"), (2, 4, 6, 10, 20)
 
 
 class BudgetSpent(Exception):
     pass
 
 
-def fsim(first: np.ndarray, second: np.ndarray) -> float:
-    x, y = (torch.tensor(np.atleast_3d(each), dtype=torch.float32) for each in (first, second))
-    x, y = (each.permute(2, 0, 1)[None] for each in (x, y))
-    function = importlib.import_module("piq.fsim").fsim
-    return float(function(x, y, data_range=255, chromatic=x.shape[1] == 3))
-
-
 @cache
-def class_table(path: str, channel: int, objective: str) -> list[list[float]]:
+def class_table(objective: str) -> list[list[float]]:
     """[first][last]: the term of the class of the levels from first up to last."""
-    plane = np.atleast_3d(imread(path))[..., channel]
+    plane = imread(sys.argv[1])
     p, j = np.bincount(plane.ravel(), minlength=256) / plane.size, np.arange(1, 257)
 
     def over_classes(terms: np.ndarray) -> np.ndarray:
@@ -87,20 +76,15 @@ def search(table: list[list[float]], sign: int, method: str, count: int, seed: i
     return sign * least, edges
 
 
-def one_run(path: str, objective: str, count: int, method: str, seed: int) -> list[float]:
-    """The seconds that it took, its objective's value, and its PSNR, SSIM and FSIM."""
-    image = np.atleast_3d(imread(path)).astype(float)
-    tables = [class_table(path, channel, objective) for channel in range(image.shape[2])]
-    started, painted, values = time.perf_counter(), np.empty_like(image), []
-    for channel, table in enumerate(tables):
-        value, edges = search(table, 1 if objective == "cross_entropy" else -1, method, count, seed)
-        labels = np.searchsorted(edges, np.arange(256), "right")[image[..., channel].astype(int)]
-        sums = np.bincount(labels.ravel(), image[..., channel].ravel())
-        painted[..., channel] = (sums / np.bincount(labels.ravel()).clip(1))[labels]
-        values.append(value)
-    scores = [
-        peak_signal_noise_ratio(image, painted, data_range=255),
-        structural_similarity(image, painted, data_range=255, channel_axis=2),
-        fsim(image, painted),
-    ]
-    return [time.perf_counter() - started, np.mean(values), *scores]
+def one_run(problem: tuple[str, int, str]) -> list[dict]:
+    cost, count, method = problem
+    image, table = imread(sys.argv[1]), class_table(cost)
+    started = time.perf_counter()
+    value, edges = search(table, 1 if cost == "cross_entropy" else -1, method, count, 0)
+    scores = qualities(np.float64(image), painted(image, edges[1:-1]))
+    row = {"cost": cost, "thresholds": count, "method": method, "objective": value}
+    return [row | scores | {"seconds": time.perf_counter() - started}]
+
+
+if __name__ == "__main__":
+    write_scores(one_run, list(product(COSTS, THRESHOLDS, OPTIMIZERS)))

@@ -79,7 +79,10 @@ def _descend_entry(cost: Any, x: np.ndarray) -> bool:
 
 
 def _together_entry(cost: Any, points: np.ndarray, costs: np.ndarray) -> bool:
-    return score_together(cost, points, costs)
+    if not score_together(cost, points, costs):  # one call by address is quicker than many
+        for i in range(len(points)):
+            costs[i] = value_of(cost, points[i])
+    return True
 
 
 _ROW, _ROWS = types.float64[::1], types.float64[:, ::1]
