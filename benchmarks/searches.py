@@ -2,7 +2,8 @@
 
 All sides have the same swarm and the same number of evaluations, and pay for setting up a search.
 None pays for compiling or for the histogram. pygmo and minionpy call qseg's compiled cost on the
-whole swarm; evosax needs the cost written in JAX. Times are CPU time, as JAX may use several threads.
+whole swarm; evosax needs the cost written in JAX. Times are CPU time, because JAX may use several
+threads.
 """
 
 import time
@@ -20,7 +21,7 @@ from qseg_bench.core.histogram import Histogram
 from qseg_bench.core.seeds import generator
 from qseg_bench.datasets.phantoms.chest import chest_slice
 from qseg_bench.imaging.filters.intensity import equalize, to_bytes
-from qseg_bench.optimizers.cost_calls import addressed, score_together, value_of
+from qseg_bench.optimizers.cost_calls import addressed, score_together
 from qseg_bench.optimizers.problem import minimize
 
 COSTS, CLUSTERS = {"squared_error": "k-means", "kapur": "Kapur"}, (3, 16)

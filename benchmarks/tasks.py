@@ -32,7 +32,7 @@ GREY_IMAGES = [StandardImages.home / f"{name}.png" for name in ("camera", "moon"
 
 
 class Agreement(NamedTuple):
-    """Scores of both sides are paired by `keys`; of several with the same keys, the median counts."""
+    """The two sides' scores are paired by `keys`. Of several with one key, the median counts."""
 
     keys: list[str]
     scores: list[str]
@@ -43,8 +43,9 @@ class Agreement(NamedTuple):
         own, other = (each.groupby(self.keys)[self.scores].median() for each in (ours, theirs))
         assert len(other) == len(own), "the two sides did different work"
         gaps = (other - own).abs() / (own.abs() if self.is_relative else 1)
-        assert (largest := gaps.to_numpy().max()) <= self.limit, gaps
-        within = f"{largest:.2%}" if self.is_relative else f"{largest:.1g}"
+        largest = gaps.to_numpy().max()
+        assert largest <= self.limit, gaps
+        within = f"{100 * largest:.1g}%" if self.is_relative else f"{largest:.1g}"
         said = "equal" if largest < 1e-9 else f"within {within}"
         return f"{', '.join(self.scores)} of each {' and '.join(self.keys)}: {said}"
 
@@ -73,7 +74,8 @@ def _tasks() -> Iterator[Task]:
     images = shlex.join(map(str, GREY_IMAGES))
     yield Task(
         "Thresholding study: 10 optimizers, 1 image, 4,500 runs",
-        f"run threshold_study --limit 1 --methods gwo,woa,hho,sma,sca,pso,abc,de,lshade,cmaes {RUN}",
+        f"run threshold_study --limit 1 {RUN} "
+        "--methods gwo,woa,hho,sma,sca,pso,abc,de,lshade,cmaes",
         {"mealpy, piq": f"threshold_study {shlex.quote(str(GREY_IMAGES[0]))}"},
         Agreement(["cost", "thresholds"], ["objective"], 0.02, is_relative=True),
         share=30,

@@ -13,8 +13,8 @@ from benchmarks.harness import CORES, ROOT, Row, in_seconds, qseg_seconds, real_
 EARLIER = "715a5ab"
 # The methods and the costs that the arena has at both commits.
 ARENA = (
-    "--methods abc,acor,acso,bat,bfo,clown_fish,cuckoo,dpso,dragonfly,ffqoa,ga,improved_bat,pso,qabc,"
-    "qda,qpso,sca,wca,wsca,de,restarted_lloyd,random_search,exact "
+    "--methods abc,acor,acso,bat,bfo,clown_fish,cuckoo,dpso,dragonfly,ffqoa,ga,improved_bat,pso,"
+    "qabc,qda,qpso,sca,wca,wsca,de,restarted_lloyd,random_search,exact "
     "--set shared.cost=[squared_error,otsu,kapur]"
 )
 RUN = f"--out out --jobs {CORES}"

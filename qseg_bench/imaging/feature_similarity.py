@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+import scipy  # it loads fft on first use, so that a run without FSIM need not wait for that
 
 from qseg_bench.core.compiled import kernel
 
@@ -35,7 +35,7 @@ class Features(NamedTuple):
 
 
 def _frequencies(size: int) -> np.ndarray:
-    return fft.ifftshift(np.arange(size) - size // 2) / (size - size % 2)
+    return scipy.fft.ifftshift(np.arange(size) - size // 2) / (size - size % 2)
 
 
 @lru_cache(maxsize=2)
@@ -50,7 +50,7 @@ def _filter_bank(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
     turns = angle - np.arange(_ORIENTATIONS)[:, None, None] * math.pi / _ORIENTATIONS
     turns = (turns + math.pi) % (2 * math.pi) - math.pi
     filters = np.exp(-(turns**2) / (2 * _ANGULAR_SIGMA**2))[:, None] * radial
-    energy = height * width * (fft.ifft2(filters.sum(axis=1)).real ** 2).sum(axis=(1, 2))
+    energy = height * width * (scipy.fft.ifft2(filters.sum(axis=1)).real ** 2).sum(axis=(1, 2))
     return filters.astype(np.float32), energy / (filters[:, 0] ** 2).sum(axis=(1, 2))
 
 
@@ -84,11 +84,11 @@ def _local_energy(responses: np.ndarray, energy: np.ndarray, amplitude: np.ndarr
 
 
 def _phase_congruency(luminance: np.ndarray) -> np.ndarray:
-    spectrum = fft.fft2(luminance - luminance.flat[0])  # a flat image then gives exactly 0
+    spectrum = scipy.fft.fft2(luminance - luminance.flat[0])  # a flat image then gives exactly 0
     total, energy, amplitude = np.zeros((3, luminance.size), np.float32)
     middle = (luminance.size - 1) // 2
     for filters, noise_gain in zip(*_filter_bank(*luminance.shape), strict=True):
-        responses = fft.ifft2(filters * spectrum, overwrite_x=True).reshape(len(filters), -1)
+        responses = scipy.fft.ifft2(filters * spectrum, overwrite_x=True).reshape(len(filters), -1)
         _local_energy(responses, energy, amplitude)
         # The finest scale is taken to be mostly noise, whose power follows from its median.
         median = float(np.partition(np.abs(responses[0]), middle)[middle])

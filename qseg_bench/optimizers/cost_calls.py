@@ -123,14 +123,15 @@ class Addressed(NamedTuple):
     memory: np.ndarray
 
 
-_latest: list[Addressed] = []  # the repeats of a search come in turn, and share one cost
+_latest: list[Addressed | None] = [None]  # the repeats of a search come in turn, and share one cost
 
 
 def addressed(cost: Any) -> Addressed:
     """Give a compiled cost the one type for which qseg's optimizers are compiled."""
-    if (found := next((each for each in _latest if each.cost is cost), None)) is None:
+    found = _latest[0]
+    if found is None or found.cost is not cost:
         memory = np.empty(by_address.MOST_BYTES, np.uint8)
         fields = memory.ctypes.data
         found = Addressed(AnyCost(fields, *_addresses(cost, fields)), cost, memory)
-        _latest[:] = [found]
+        _latest[0] = found
     return found

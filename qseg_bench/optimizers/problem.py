@@ -14,6 +14,7 @@ import numpy as np
 
 from qseg_bench.core.compiled import allocating_helper, helper
 from qseg_bench.core.components import component_of
+from qseg_bench.core.machine_code.spare_generator import call_with
 from qseg_bench.core.machine_code.splitmix import fill_splitmix
 from qseg_bench.optimizers.cost_calls import (
     PythonCost,
@@ -91,16 +92,18 @@ def _own_problem(problem: Problem) -> Problem:
 def minimize(optimizer: Any, problem: Problem, rng: np.random.Generator, *settings: Any) -> None:
     """Run an optimizer: compiled if its cost is, else as Python."""
     described = component_of(optimizer)
-    given = _own_problem(problem) if described and described.is_plugin else problem
+    is_plugin, is_compiled = described and described.is_plugin, hasattr(optimizer, "py_func")
+    given = _own_problem(problem) if is_plugin else problem
     if isinstance(problem.cost, PythonCost):
-        optimizer = getattr(optimizer, "py_func", optimizer)
-    elif not hasattr(optimizer, "py_func"):  # plain Python: the cost at least runs compiled
+        getattr(optimizer, "py_func", optimizer)(given, rng, *settings)
+    elif not is_compiled:  # plain Python: the cost at least runs compiled
         one, many = partial(cost_of, given.cost), partial(costs_of, given.cost)
-        given = given._replace(cost=PythonCost(one, many))
-    elif given is problem and problem.lower.dtype == np.float64:
+        optimizer(given._replace(cost=PythonCost(one, many)), rng, *settings)
+    elif is_plugin or problem.lower.dtype != np.float64:  # its points may be of any type
+        optimizer(given, rng, *settings)
+    else:
         kept = addressed(problem.cost)
-        given = Problem(kept.any_cost, *problem[1:])
-    optimizer(given, rng, *settings)
+        call_with(optimizer, Problem(kept.any_cost, *problem[1:]), rng, *settings)
     if not problem.spent[0]:
         raise RuntimeError("the optimizer never called evaluate")
     if not math.isfinite(best_cost(problem)):

@@ -51,8 +51,8 @@ def update_velocities(
         The uniform numbers r1 and r2, with shape (2, coordinates, particles).
     """
     particles, dimensions = x.shape
-    for i in range(particles):
-        for d in range(dimensions):
+    for d in range(dimensions):
+        for i in range(particles):
             cognitive = c1 * r[0, d, i] * (pbest[i, d] - x[i, d])
             social = c2 * r[1, d, i] * (gbest[d] - x[i, d])
             v[i, d] = w * v[i, d] + cognitive + social
@@ -70,8 +70,8 @@ def update_positions(problem: Problem, x: np.ndarray, v: np.ndarray) -> None:
         Positions and velocities, one particle in each row. `x` is updated in place.
     """
     particles, dimensions = x.shape
-    for i in range(particles):
-        for d in range(dimensions):
+    for d in range(dimensions):
+        for i in range(particles):
             x[i, d] = clip(problem, d, x[i, d] + v[i, d])
 
 

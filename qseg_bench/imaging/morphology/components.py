@@ -4,7 +4,7 @@ Pixels are connected if they share a face: 4-connectivity in 2-D, and 6-connecti
 """
 
 import numpy as np
-from scipy import ndimage
+import scipy  # it loads ndimage on first use, which most commands never reach
 
 from qseg_bench.imaging.boxes import bounding_box
 
@@ -24,11 +24,11 @@ class Components:
 
     def __init__(self, mask: np.ndarray, by_slice: bool = False) -> None:
         self.shape = mask.shape
-        neighbours = ndimage.generate_binary_structure(mask.ndim, 1)
+        neighbours = scipy.ndimage.generate_binary_structure(mask.ndim, 1)
         self._axes = range(mask.ndim)
         if by_slice and mask.ndim == 3:
             neighbours[::2], self._axes = False, range(1, 3)
-        self._labels, count = ndimage.label(mask, neighbours)
+        self._labels, count = scipy.ndimage.label(mask, neighbours)
         self._mask = mask.astype(bool)
         self._members = self._labels[self._mask].astype(np.intp) - 1  # of each pixel of the mask
         self.sizes = np.bincount(self._members, minlength=count)
