@@ -2,33 +2,18 @@
 
 import re
 import runpy
-import shlex
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import ROOT, qseg, write_folder, write_nifti
+from doc_examples import follow
+from support import ROOT, write_folder, write_nifti
 
-from qseg_bench import api
 from qseg_bench.cli.listing import reference
 from qseg_bench.core import registry
 from qseg_bench.datasets.phantoms.chest import chest_slice
-from qseg_bench.experiment.planning.plan import make_plan
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-GUIDES = ["README", "datasets", "configs", "statistics", "readings", "own-scans", "extending"]
-GUIDES += ["thresholding", "audit"]
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-
-
-class Planned(Exception):
-    pass
-
-
-def plan_only(options, *_):
-    make_plan(replace(options, phantom=True))
-    raise Planned
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 @pytest.fixture(autouse=True)
@@ -43,36 +28,17 @@ def _a_users_files(monkeypatch):
     registry.use_plugins(())
 
 
-def follow(page, monkeypatch):
-    """Runs that are long, or need data that a user would fetch, are only planned."""
-    for language, text in BLOCK.findall(page.read_text()):
-        if named := re.match(r"# (\S+\.(py|yaml|txt))\n", text):
-            Path(named[1]).write_text(text)
-        elif language == "python" and page.stem in GUIDES:
-            exec(text, {})
-        for line in re.findall(r"^qseg .*", text.replace("\\\n", ""), re.MULTILINE):
-            words = shlex.split(line, comments=True)[1:]
-            is_at_hand = {"--phantom", "my_scans", "mine.yaml"} & {*words}
-            if words[0] == "run" and not (page.stem in GUIDES and is_at_hand):
-                with monkeypatch.context() as patch, pytest.raises(Planned):
-                    patch.setattr(api, "execute", plan_only)
-                    qseg(*words)
-            elif page.stem in GUIDES or words[0] == "init":
-                words = words[: words.index(">")] if ">" in words else words
-                assert qseg(*words) == ("# exits with 1" in line), line
-
-
 @pytest.mark.parametrize(
     "page",
     [p for p in PAGES if p.stem != "README" and "\nqseg " in p.read_text()],
     ids=lambda page: page.stem,
 )
-def test_a_pages_examples_run(page, monkeypatch):
-    follow(page, monkeypatch)
+def test_a_pages_examples_run(page):
+    follow(page)
 
 
-def test_the_readme_leads_from_init_to_a_latex_table(monkeypatch, capsys):
-    follow(ROOT / "README.md", monkeypatch)
+def test_the_readme_leads_from_init_to_a_latex_table(capsys):
+    follow(ROOT / "README.md")
     assert re.search(r"ffqoak +my_optimizer +[\d.e-]+ +[-+=]", capsys.readouterr().out)
     assert "My optimizer & " in Path("study/run/paper/results.tex").read_text()
 
