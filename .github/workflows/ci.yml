@@ -7,17 +7,27 @@ permissions:
 
 jobs:
   check:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
     strategy:
+      fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        system: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.14"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
+      - if: runner.os == 'Windows'
+        run: choco install make --no-progress
       - run: make demo
-      - run: make lint
+      - if: runner.os == 'Linux'
+        run: make lint
       - run: make test
-      - run: make regress
+      # The baselines were written on Linux, and other systems round differently.
+      - if: runner.os == 'Linux'
+        run: make regress
