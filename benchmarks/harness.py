@@ -41,4 +41,4 @@ def in_seconds(seconds: float) -> str:
 
 
 def beside_target(ratio: float, target: float) -> str:
-    return f"{ratio:.1f}x" + f" (**misses** {target:g}x)" * (ratio < target)
+    return f"{ratio:.1f}x" + f" (**misses** {target:g}x)" * bool(ratio < target)

@@ -50,11 +50,27 @@ class Agreement(NamedTuple):
         return f"{', '.join(self.scores)} of each {' and '.join(self.keys)}: {said}"
 
 
+class SampleAgreement(NamedTuple):
+    """For a script that makes only a few random runs: their median must be typical of our runs."""
+
+    keys: list[str]
+    score: str
+
+    def checked(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> str:
+        own, other = ours.groupby(self.keys)[self.score], theirs.groupby(self.keys)[self.score]
+        median, rounding = other.median(), 1e-9 * other.median().abs()
+        is_typical = median.between(own.quantile(0.1) - rounding, own.quantile(0.9) + rounding)
+        assert is_typical.all(), median[~is_typical]
+        return (
+            f"median {self.score}: within the middle 80% of our runs, on all {len(median)} problems"
+        )
+
+
 class Task(NamedTuple):
     title: str
     command: str  # qseg's
     scripts: dict[str, str]  # the module in peers/ and its arguments, by the name of the peer
-    agreement: Agreement
+    agreement: Agreement | SampleAgreement
     prepare: Callable[[Path], None] = lambda folder: None
     share: int = 1  # the script does one in so many of the repeats, and its work is scaled up
 
@@ -77,7 +93,7 @@ def _tasks() -> Iterator[Task]:
         f"run threshold_study --limit 1 {RUN} "
         "--methods gwo,woa,hho,sma,sca,pso,abc,de,lshade,cmaes",
         {"mealpy, piq": f"threshold_study {shlex.quote(str(GREY_IMAGES[0]))}"},
-        Agreement(["cost", "thresholds"], ["objective"], 0.02, is_relative=True),
+        SampleAgreement(["cost", "thresholds"], "objective"),
         share=30,
     )
     yield Task(

@@ -145,7 +145,8 @@ def nifti_file(voxels: np.ndarray, geometry: Geometry, suffix: str) -> bytes:
     content = stream.getbuffer()
     mark = signature("labels", *_around_description(content)).encode()
     content[_DESCRIPTION.start : _DESCRIPTION.start + len(mark)] = mark
-    return bytes(content) if suffix == ".nii" else igzip.compress(content, mtime=0)
+    # The default level is several times slower, and masks compress well at any level.
+    return bytes(content) if suffix == ".nii" else igzip.compress(content, 1, mtime=0)
 
 
 def _around_description(content: bytes | memoryview) -> tuple[memoryview, memoryview]:
