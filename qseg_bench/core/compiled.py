@@ -81,11 +81,11 @@ def _compile_once(compile_or_load: Callable[[Any], Any], lock: Path, signature: 
 
     with compiling(), ExitStack() as held:
         with suppress(OSError):  # some file systems have no locks; each process then compiles
-            held.enter_context(_locks.setdefault(lock, FileLock(lock)))
+            held.enter_context(_locks.setdefault((os.getpid(), lock), FileLock(lock)))
         return compile_or_load(signature)
 
 
-_locks: dict[Path, Any] = {}
+_locks: dict[tuple[int, Path], Any] = {}  # by process, as a forked one may not use its parent's
 
 
 class _Kernel:

@@ -10,7 +10,7 @@ import qseg_bench
 from qseg_bench import ConfigError
 from qseg_bench.core import registry
 from qseg_bench.optimizers.borrowed import adapters
-from qseg_bench.optimizers.borrowed.libraries import algorithms
+from qseg_bench.optimizers.borrowed.libraries import PLANS_IN_CONSTRUCTOR, algorithms
 from qseg_bench.optimizers.borrowed.rehearsal import fitted_schedule
 from qseg_bench.optimizers.cost_calls import PythonCost
 from qseg_bench.optimizers.problem import minimize, new_problem
@@ -185,12 +185,21 @@ def test_no_mealpy_constructor_derives_a_value_from_the_number_of_epochs():
     pytest.importorskip("mealpy")
 
     def state(solver):
-        ignored = ("epoch", "parameters", "validator", "g_best")
+        ignored = ("epoch", "parameters", "validator", "g_best", "_init_kwargs")
         return {key: repr(value) for key, value in vars(solver).items() if key not in ignored}
 
     for name, kind in algorithms("mealpy").items():
-        if name != "OriginalBCO":
+        if name not in {"OriginalBCO", *PLANS_IN_CONSTRUCTOR}:
             assert state(kind(epoch=1000)) == state(kind(epoch=5000)), name
+
+
+def test_phases_that_a_constructor_plans_fit_the_budget(monkeypatch):
+    pytest.importorskip("mealpy", minversion="3.2")
+    kind, seen = algorithms("mealpy")["OriginalILA"], []
+    evolve = kind.evolve
+    monkeypatch.setattr(kind, "evolve", lambda self, t: seen.append(self) or evolve(self, t))
+    through_qseg("mealpy", "OriginalILA", pop_size=20)
+    assert seen[-1].n_t1 + seen[-1].n_t2 + seen[-1].n_t3 == seen[-1].epoch < 200
 
 
 def test_a_users_epoch_is_kept_and_the_search_is_repeated():
@@ -229,6 +238,19 @@ def test_a_swarm_remembers_the_start_as_a_personal_best(invent):
     assert remembered[-1].tolist() == [1, 2, 3]
 
 
+def skip_if_repaired(library, algorithm):
+    """These algorithms are broken up to these versions of their libraries."""
+    broken = {"OriginalGA": (3, 0), "OriginalBCO": (3, 0), "SineCosineAlgorithm": (2, 7)}
+    version = tuple(map(int, pytest.importorskip(library).__version__.split(".")[:2]))
+    if version > broken.get(algorithm, version):
+        pytest.skip(f"{library} has repaired {algorithm}")
+
+
+def test_mealpy_prints_nothing(capfd):
+    through_qseg("mealpy", "OriginalPSO", 100, pop_size=10)
+    assert capfd.readouterr() == ("", "")
+
+
 @pytest.mark.parametrize(
     ("library", "algorithm", "parameters", "message"),
     [
@@ -243,12 +265,13 @@ def test_a_swarm_remembers_the_start_as_a_personal_best(invent):
     ],
 )
 def test_what_cannot_run_is_refused_beforehand(library, algorithm, parameters, message):
+    skip_if_repaired(library, algorithm)
     with pytest.raises(ConfigError, match=message):
         prepared(library, algorithm, **parameters)
 
 
 def test_mealpys_original_ga_is_indeed_idle_and_the_command_refuses_it(capsys):
-    pytest.importorskip("mealpy")
+    skip_if_repaired("mealpy", "OriginalGA")
     assert len(in_mealpy("OriginalGA", epoch=20, pop_size=10)) == 10
     write_folder(["a"])
     optimizer = {"mealpy": {"algorithm": "OriginalGA"}}
@@ -257,7 +280,7 @@ def test_mealpys_original_ga_is_indeed_idle_and_the_command_refuses_it(capsys):
 
 
 def test_niapys_sine_cosine_algorithm_indeed_never_moves():
-    pytest.importorskip("niapy")
+    skip_if_repaired("niapy", "SineCosineAlgorithm")
     generations = in_niapy("SineCosineAlgorithm", 2000, max_iters=80).reshape(80, 25, 3)
     assert np.ptp(generations, axis=0).max() < 1e-9
 

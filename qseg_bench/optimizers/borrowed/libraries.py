@@ -15,6 +15,7 @@ from qseg_bench.core.runtime.clock import off_the_clock
 from qseg_bench.optimizers.borrowed.clock import Clock, Stop
 
 POPULATION_PARAMETER = {"niapy": "population_size", "mealpy": "pop_size"}
+PLANS_IN_CONSTRUCTOR = {"OriginalILA"}  # mealpy algorithms that divide `epoch` into phases there
 
 
 class LibraryError(RuntimeError):
@@ -153,6 +154,8 @@ def _run_mealpy(kind: Any, parameters: dict[str, Any], task: Task, clock: Clock,
 
         def before_main_loop(self) -> None:
             super().before_main_loop()
+            # mealpy 3.2 draws a progress bar for any other value. Its logger is silent by now.
+            self.problem.log_to = "console"
             self.is_entering_loop = True
 
         def evolve(self, epoch: int) -> None:
@@ -161,6 +164,8 @@ def _run_mealpy(kind: Any, parameters: dict[str, Any], task: Task, clock: Clock,
 
     # The clock is attached afterwards, because a constructor checks other parameters against
     # `epoch`, and would reject its own defaults for a short schedule.
+    if kind.__name__ in PLANS_IN_CONSTRUCTOR:
+        parameters = {"epoch": clock.length()} | parameters
     solver = kind(**parameters)
     solver.__class__ = Clocked
     Clocked.__name__ = kind.__name__  # for error messages
