@@ -37,6 +37,8 @@ def qseg_seconds(arguments: Sequence[object], folder: Path, **environment: objec
 
 
 def in_seconds(seconds: float) -> str:
+    if seconds < 0.05:
+        return "under 0.1 s"
     return f"{seconds:,.0f} s" if seconds >= 20 else f"{seconds:.1f} s"
 
 
