@@ -1,4 +1,4 @@
-"""The sizes that a user reads off the mask of one scan."""
+"""The volumes or areas of the regions in one scan's mask."""
 
 from typing import Any, NamedTuple
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
+import scipy  # it loads ndimage on first use, which most commands never reach
 
 
 def numbered_regions(mask: np.ndarray) -> tuple[np.ndarray, int]:
     """Number a mask's regions from 1, and count them. Pixels that touch at a corner are joined."""
-    return ndimage.label(mask, np.ones((3,) * mask.ndim))
+    return scipy.ndimage.label(mask, np.ones((3,) * mask.ndim))
 
 
 def pixel_size(spacing: Sequence[float]) -> float:

@@ -1,8 +1,7 @@
 """Handing a random generator to compiled code without its cost of first use.
 
 The first time that numba gets a generator, NumPy builds a ctypes interface for it. Each repeat has
-a new generator, so without this a PSO search at 3 clusters takes 4% longer, and falls under
-five times the speed of the fastest peer (docs/speed.md).
+a new generator, so without this a PSO search at 3 clusters takes 4% longer (docs/speed.md).
 """
 
 from collections.abc import Callable
@@ -16,7 +15,10 @@ _spares: list[np.random.Generator] = []  # a list, since a search's cost may run
 def call_with(
     function: Callable[..., None], first: Any, rng: np.random.Generator, *rest: Any
 ) -> None:
-    """Call `function(first, rng, *rest)`, with a used generator that stands in for `rng`."""
+    """Call `function(first, rng, *rest)`, but on a generator that numba has met before.
+
+    That generator gets the state of `rng` and gives it back afterwards, so the draws are the same.
+    """
     own = rng.bit_generator
     if type(own) is not np.random.SFC64:
         return function(first, rng, *rest)

@@ -14,7 +14,8 @@ MOST_TARGETS = 256
 def target_grid(dataset: Mapping[str, Any]) -> tuple[str, dict[str, Mapping[str, Any]]]:
     """The dataset's setting that is a grid, and the dataset's settings at each of its values.
 
-    The values are keyed by their text in runs.csv. Without a grid, the name and the one key are "".
+    The first result is "labels" or "target". The second maps each value, as runs.csv writes it, to
+    the settings with that value. Without a grid, the results are "" and {"": dataset}.
     """
     for name in TARGET_SETTINGS:
         values = dataset.get(name)

@@ -104,7 +104,8 @@ def rib_cage_lungs(
     Parameters
     ----------
     scan
-        An upright frontal radiograph in which bone is bright. Any other image is refused.
+        An upright frontal radiograph in which bone is bright. An image that the model does not fit
+        is refused.
     heart
         Whether the mask includes the lung behind the heart. If false, it is the visible lung, as
         in the masks of the Montgomery and Shenzhen sets.

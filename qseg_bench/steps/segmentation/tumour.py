@@ -55,7 +55,8 @@ def flair_tumour(
     ----------
     scan
         FLAIR with grey levels that start at 0. Its region is the brain; if it has none,
-        `strip_skull` finds it. T1, T2, CT and other body parts are refused.
+        `strip_skull` finds it. A scan that is recognised as T1, T2, CT or another body part is
+        refused.
     level
         The threshold, as a fraction of the way from normal tissue to the seed's median brightness.
     blur
@@ -82,11 +83,13 @@ def flair_tumour(
     Mask
         The tumour with its oedema. It is empty if nothing is clearly brighter than normal tissue.
     """
+    brain = None  # stripping the skull waits for the check of the head, unless it is needed here
     if not scan.hounsfield and scan.image.min() < 0 < np.ptp(scan.image):
-        _check_starts_at_zero(scan.image[_brain(scan)])
+        _check_starts_at_zero(scan.image[brain := _brain(scan)])
     check_head(scan, FLAIR)
     settings = FlairSettings(level, blur, symmetry, satellite, neck, cleft, margin, weakest)
-    return Mask(segment_flair(without_outliers(scan.image), _brain(scan), scan.spacing, settings))
+    brain = _brain(scan) if brain is None else brain
+    return Mask(segment_flair(without_outliers(scan.image), brain, scan.spacing, settings))
 
 
 @step
@@ -113,7 +116,8 @@ def t1_tumour(
     Parameters
     ----------
     scan
-        One slice of a head with its skull, in any plane. T2, CT and other body parts are refused.
+        One slice of a head with its skull, in any plane. A scan that is recognised as T2, CT or
+        another body part is refused.
     edge
         Exponent of an outline's edge strength in its score. A higher one favours sharp borders.
     size
