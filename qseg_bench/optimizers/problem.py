@@ -14,9 +14,10 @@ import numpy as np
 
 from qseg_bench.core.compiled import allocating_helper, helper
 from qseg_bench.core.components import component_of
-from qseg_bench.core.machine_code.spare_generator import call_with
+from qseg_bench.core.machine_code.generator_address import AddressedGenerator
 from qseg_bench.core.machine_code.splitmix import fill_splitmix
 from qseg_bench.optimizers.cost_calls import (
+    AnyCost,
     PythonCost,
     addressed,
     cost_of,
@@ -103,13 +104,19 @@ def minimize(optimizer: Any, problem: Problem, rng: np.random.Generator, *settin
         optimizer(given, rng, *settings)
     else:
         kept = addressed(problem.cost)
-        call_with(optimizer, Problem(kept.any_cost, *problem[1:]), rng, *settings)
+        optimizer(Problem(kept.any_cost, *problem[1:]), AddressedGenerator(rng), *settings)
     if not problem.spent[0]:
         raise RuntimeError("the optimizer never called evaluate")
     if not math.isfinite(best_cost(problem)):
         raise ValueError("no point that the optimizer tried had a finite cost")
     if given.best is not problem.best and not np.isfinite(given.best).all():
         raise ValueError("the optimizer left NaN or infinity in problem.best")
+
+
+def compiled_arguments() -> tuple[Problem, AddressedGenerator]:
+    """A problem and a generator of the types for which `minimize` compiles qseg's optimizers."""
+    nowhere = new_problem(AnyCost(0, 0, 0, 0), np.zeros(0), np.zeros(0), 0)
+    return nowhere, AddressedGenerator(np.random.default_rng(0))
 
 
 @helper
