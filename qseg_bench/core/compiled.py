@@ -3,17 +3,15 @@
 Importing numba takes longer than many commands do, so that waits until a kernel is first used.
 """
 
-import os
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
-from functools import cache, cached_property, partial, update_wrapper
-from pathlib import Path
+from contextlib import AbstractContextManager
+from functools import cache, cached_property, update_wrapper
 from typing import Any, TypeVar
 
+from qseg_bench.core.machine_code.disk_cache import cached_on_disk
 from qseg_bench.core.runtime.activity import doing
 from qseg_bench.core.runtime.clock import compiling
-from qseg_bench.core.sources import cache_folder, kernel_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -51,41 +49,14 @@ def _watch_numba() -> None:
 
 
 def _set_up_numba() -> None:
-    from numba.extending import register_jitable
+    import numba
 
     _watch_numba()
+    # `register_jitable` would compile a helper again for each kind of caller.
     while _unregistered:
         function, options = _unregistered.pop()
-        register_jitable(**options)(function)
-
-
-@cache
-def _can_cache() -> bool:
-    """With a read-only home, each process compiles for itself."""
-    try:
-        (cache_folder() / "compiled").mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return False
-    return os.access(cache_folder() / "compiled", os.W_OK)
-
-
-def _save_if_possible(save: Callable[..., None], *arguments: Any) -> None:
-    """On a full disk numba would fail the call, although it has compiled the kernel."""
-    with suppress(OSError):
-        save(*arguments)
-
-
-def _compile_once(compile_or_load: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
-    """While one process compiles a kernel, the others wait for it and then load its result."""
-    from filelock import FileLock
-
-    with compiling(), ExitStack() as held:
-        with suppress(OSError):  # some file systems have no locks; each process then compiles
-            held.enter_context(_locks.setdefault((os.getpid(), lock), FileLock(lock)))
-        return compile_or_load(signature)
-
-
-_locks: dict[tuple[int, Path], Any] = {}  # by process, as a forked one may not use its parent's
+        compiled = numba.njit(no_cpython_wrapper=True, fastmath=False, **options)(function)
+        vars(function).update(_compiled=compiled, _numba_type_=numba.typeof(compiled))
 
 
 class _Kernel:
@@ -107,24 +78,8 @@ class _Kernel:
     def dispatcher(self) -> Any:
         """numba's own object for the function."""
         with compiling():
-            import numba
-
             _set_up_numba()
-            if not _can_cache():
-                return numba.njit(**_OPTIONS)(self.py_func)
-            # Numba's own cache misses an edit to a helper in another file, so the folder is named
-            # after a hash of all the sources that the kernel could depend on.
-            folder = cache_folder() / "compiled" / kernel_hash(self.py_func.__module__)
-            users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-            try:
-                compiled = numba.njit(cache=True, **_OPTIONS)(self.py_func)
-            finally:
-                numba.config.CACHE_DIR = users_folder
-        if disk := getattr(compiled, "_cache", None):  # NUMBA_DISABLE_JIT leaves a plain function
-            disk.save_overload = partial(_save_if_possible, disk.save_overload)
-            lock = folder / f"{self.py_func.__name__}.lock"
-            compiled.compile = partial(_compile_once, compiled.compile, lock)
-        return compiled
+            return cached_on_disk(self.py_func, _OPTIONS)
 
 
 def kernel(function: Function) -> Function:

@@ -16,8 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from qseg_bench.core import registry
 from qseg_bench.core.compiled import COMPILING
+from qseg_bench.core.machine_code.disk_cache import expecting
 from qseg_bench.core.plugins.reading import Plugin
 from qseg_bench.core.runtime import activity, processes
+from qseg_bench.experiment.execution.coming_searches import coming_searches
 from qseg_bench.experiment.execution.scoring import score_case
 from qseg_bench.experiment.execution.tasks import Outcome, Task
 
@@ -34,7 +36,9 @@ def packed(task: Task) -> tuple[tuple[Plugin, ...], bytes]:
 
 def score_packed(plugins: tuple[Plugin, ...], task: bytes) -> Outcome:
     registry.use_plugins(plugins)
-    return score_case(pickle.loads(task))
+    unpacked = pickle.loads(task)
+    with expecting(coming_searches(unpacked)):
+        return score_case(unpacked)
 
 
 def _serve(connection: Any, parent: int) -> None:
@@ -104,7 +108,7 @@ class _Worker:
 
 
 class _Queue:
-    """Hands a worker the tasks on the files that it read last, since it keeps its last volume."""
+    """Hands a worker the tasks on the files that it read last, since it keeps their slices."""
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._by_files: dict[tuple[Path, ...], deque[Task]] = {}
