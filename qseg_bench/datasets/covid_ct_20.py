@@ -17,7 +17,8 @@ from qseg_bench.datasets.phantoms.chest import Target, slice_phantom, volume_pha
 from qseg_bench.io.files import stem
 from qseg_bench.io.kaggle import nifti_paths, unwrapped
 from qseg_bench.io.nifti import read_grid
-from qseg_bench.io.reader import read_nifti, read_slice
+from qseg_bench.io.reader import read_nifti
+from qseg_bench.io.slices import OtherSlices, read_slice
 
 ADDRESS = "https://zenodo.org/records/3757476/files/"
 IMAGES = "COVID-19-CT-Seg_20cases"
@@ -128,8 +129,10 @@ class CovidCt20(Dataset):
         for key, numbers in self.slices.items():
             volume = _volume_name(key)
             count = read_grid(files(volume)[0]).shape[2] if numbers == "all" else 0
-            for number, from_one, attributes in self._numbered(numbers, count):
-                read = partial(read_slice, *files(volume), None, from_one)
+            numbered = list(self._numbered(numbers, count))
+            others = OtherSlices(frozenset(from_one for _, from_one, _ in numbered))
+            for number, from_one, attributes in numbered:
+                read = partial(read_slice, *files(volume), None, from_one, others)
                 cases.append(Case(f"{volume}_{number:03d}", _patient(volume), read, attributes))
         return Collection(cases, len(cases), "chosen slices")
 

@@ -12,7 +12,7 @@ from qseg_bench.datasets.phantoms.chest import slice_phantom
 from qseg_bench.io.files import stem
 from qseg_bench.io.kaggle import nifti_paths, unwrapped
 from qseg_bench.io.nifti import read_grid
-from qseg_bench.io.reader import read_slice
+from qseg_bench.io.slices import OtherSlices, read_slice
 
 ADDRESS = "https://ndownloader.figshare.com/files/"
 _LABELS = {"infection": (1, 2), "ground_glass": (1,), "consolidation": (2,), "effusion": (3,)}
@@ -64,7 +64,10 @@ class MedSeg(Dataset):
         files = _files(folder)
         read = partial(read_slice, files["tr_im"], files["tr_mask"], _LABELS[self.target])
         numbers = self.slices or range(1, read_grid(files["tr_im"]).shape[2] + 1)
-        cases = [Case(f"medseg_{n:03d}", None, partial(read, n), {"slice": n}) for n in numbers]
+        others = OtherSlices(frozenset(numbers))
+        cases = [
+            Case(f"medseg_{n:03d}", None, partial(read, n, others), {"slice": n}) for n in numbers
+        ]
         return Collection(cases, 100, "slices")
 
     def phantoms(self) -> Collection:

@@ -15,19 +15,16 @@ from qseg_bench.io.files import (
     is_dicom,
     is_matlab,
     is_nifti,
-    reading,
 )
 from qseg_bench.io.geometry import Geometry, align, picture_geometry, uncropped, voxel_sizes
 from qseg_bench.io.grids import SliceGrid, VolumeGrid
 from qseg_bench.io.itk import open_itk
 from qseg_bench.io.masks import Labels, read_picture_mask, to_truth
-from qseg_bench.io.meaning.interpretation import scan_from, slice_of
+from qseg_bench.io.meaning.interpretation import scan_from
 from qseg_bench.io.nifti import open_nifti
 from qseg_bench.io.pictures import PictureGrid, read_picture
 from qseg_bench.io.sample import Grid, Header, Sample
 from qseg_bench.io.voxels import Voxels, compact_dtype, image_values, mask_values
-
-_last_volume: dict[object, Sample] = {}  # holds at most one volume, for `read_slice`
 
 
 def _open_volume(path: Path, is_mask: bool, labels: Labels = None) -> tuple[Voxels, str] | None:
@@ -77,7 +74,6 @@ def read_nifti(image: Path, mask: Path | None, labels: Labels, voxel_aligned: bo
     Sample
         A volume with three axes, even if it has only one slice.
     """
-    _last_volume.clear()
     voxels, truth = open_nifti(image), None
     geometry = voxels.geometry
     if mask is not None:
@@ -86,43 +82,6 @@ def read_nifti(image: Path, mask: Path | None, labels: Labels, voxel_aligned: bo
         )
     volume, header = image_values(image, voxels)
     return Sample(scan_from(volume, geometry.spacing, header), truth, VolumeGrid(geometry))
-
-
-def read_slice(image: Path, mask: Path, labels: Labels, number: int) -> Sample:
-    """Read one slice of a NIfTI volume and of its mask.
-
-    The last volume stays in memory, so that its other slices are quick to read.
-
-    Parameters
-    ----------
-    image, mask
-        The two files. They are paired voxel by voxel.
-    labels
-        The mask values that belong to the target, such as (1, 2). None means all values but 0.
-    number
-        The slice's number along the file's third axis, counted from 1.
-
-    Returns
-    -------
-    Sample
-        A 2-D image and its truth.
-    """
-    key: list[object] = [labels]
-    for path in (image, mask):
-        with reading(path):
-            status = path.stat()
-            key += [path, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    if tuple(key) not in _last_volume:
-        _last_volume[tuple(key)] = read_nifti(image, mask, labels, voxel_aligned=True)
-    scan, truth, grid = _last_volume[tuple(key)]
-    assert isinstance(grid, VolumeGrid) and truth is not None
-    geometry = grid.geometry
-    if number > (count := geometry.shape[2]):
-        raise DataError(f"{image}: has {count} slices, so there is no slice {number}")
-    axis = geometry.scan_axes[2]
-    position = number - 1 if geometry.orientation[2, 1] > 0 else count - number
-    plane = SliceGrid(replace(geometry, file_shape=geometry.shape[:2]))
-    return Sample(slice_of(scan, position, axis), truth.take(position, axis), plane)
 
 
 def array_sample(

@@ -10,7 +10,7 @@ from qseg_bench.datasets.figshare import read_mat
 from qseg_bench.datasets.phantoms.brain import head_slice, stripped_volume
 from qseg_bench.datasets.phantoms.chest import chest_slice
 from qseg_bench.io.meaning.hounsfield import offset_if_ct, pixel_sample
-from qseg_bench.io.meaning.interpretation import scan_from, slice_of, with_modality
+from qseg_bench.io.meaning.interpretation import scan_from, with_modality
 from qseg_bench.io.reader import read_sample
 from qseg_bench.io.sample import Header
 
@@ -106,14 +106,6 @@ def test_an_mri_with_padding_is_no_ct_but_loses_its_padding():
     scan = read(np.where(OUTSIDE, -32768, HEAD).astype(np.int16))
     assert not scan.hounsfield
     assert np.array_equal(scan.region, ~OUTSIDE)
-
-
-def test_a_slice_keeps_its_volumes_modality_and_its_own_padding():
-    volume = read(np.stack([np.where(OUTSIDE, -3024, HU), np.full_like(HU, 40)]))
-    padded, plain = slice_of(volume, 0, 0), slice_of(volume, 1, 0)
-    assert padded.hounsfield and plain.hounsfield
-    assert np.array_equal(padded.region, ~OUTSIDE)
-    assert plain.region is None
 
 
 def test_a_real_ct_and_its_slices_are_ct_and_a_real_flair_is_not(real_data):

@@ -41,11 +41,17 @@ _MAX_LIGHTER = 0.25  # pixels that are lighter than fat, for each pixel of soft 
 _MIN_FAT = 0.03  # the share of soft tissue that is fat, and also the share that is muscle
 
 
+def sampling_step(pixels: int) -> int:
+    """Of an image with so many pixels, every n-th is enough to judge it. This gives n."""
+    step = math.ceil(pixels / _SAMPLE_SIZE)
+    while math.gcd(step, pixels) > 1:  # or else the same columns are picked in every row
+        step += 1
+    return step
+
+
 def pixel_sample(image: np.ndarray, region: np.ndarray | None = None) -> np.ndarray:
     """Evenly spread pixels of the image, or of its region."""
-    step = math.ceil(image.size / _SAMPLE_SIZE)
-    while math.gcd(step, image.size) > 1:  # or else the same columns are picked in every row
-        step += 1
+    step = sampling_step(image.size)
     sample = image.ravel()[::step].astype(np.float32)
     if region is not None and (inside := region.ravel()[::step]).any():
         return sample[inside]

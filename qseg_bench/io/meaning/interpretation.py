@@ -13,7 +13,12 @@ from qseg_bench.io.sample import Header
 _UNSPECIFIC_MODALITIES = ("", "OT", "SC")  # DICOM's "other" and "secondary capture"
 
 
-def scan_from(pixels: np.ndarray, spacing: tuple[float, ...], header: Header) -> Scan:
+def scan_from(
+    pixels: np.ndarray,
+    spacing: tuple[float, ...],
+    header: Header,
+    of_volume: np.ndarray | None = None,
+) -> Scan:
     """Make the scan of an image that has been read from a file.
 
     Parameters
@@ -24,6 +29,9 @@ def scan_from(pixels: np.ndarray, spacing: tuple[float, ...], header: Header) ->
         The size of a pixel along each axis, in mm.
     header
         What the file states about the image.
+    of_volume
+        If the image is one slice of a volume, a sample of that volume's voxels. It is then the
+        evidence for the modality.
 
     Returns
     -------
@@ -40,7 +48,8 @@ def scan_from(pixels: np.ndarray, spacing: tuple[float, ...], header: Header) ->
         return with_modality(scan, modality, f"the file's header says {header.modality}")
     if pixels.itemsize == 1:
         return _on_scale(scan, "other", None, "8-bit grey levels have no fixed scale")
-    offset = hounsfield.offset_if_ct(hounsfield.pixel_sample(pixels, scan.region))
+    sample = hounsfield.pixel_sample(pixels, scan.region) if of_volume is None else of_volume
+    offset = hounsfield.offset_if_ct(sample)
     if offset is None:
         return _on_scale(scan, "other", None, "it has no air at -1000 with soft tissue at 0")
     return _on_scale(scan, "ct", offset, "air and soft tissue lie where CT has them")
@@ -78,19 +87,6 @@ def with_spacing(scan: Scan, spacing: tuple[float, ...]) -> Scan:
         raise DataError(f"spacing should have 1 or {axes} numbers, as the image has {axes} axes")
     known = scan.interpretation._replace(has_spacing=True)
     return replace(scan, spacing=spacing * (axes // len(spacing)), interpretation=known)
-
-
-def slice_of(scan: Scan, position: int, axis: int) -> Scan:
-    """Take one slice of a volume. It keeps all that is known about the volume."""
-    region = None if scan.region is None else scan.region.take(position, axis)
-    has_padding = region is not None and bool(region.any()) and not region.all()
-    return replace(
-        scan,
-        image=scan.image.take(position, axis),
-        spacing=scan.spacing[:axis] + scan.spacing[axis + 1 :],
-        region=region if has_padding else None,
-        interpretation=scan.interpretation._replace(has_padding=has_padding),
-    )
 
 
 def _on_scale(scan: Scan, modality: Modality, offset: int | None, evidence: str) -> Scan:
