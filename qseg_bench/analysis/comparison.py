@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from qseg_bench.analysis import statistics
+from qseg_bench.analysis import rank_tests, statistics
 from qseg_bench.analysis.caveats import count
 from qseg_bench.analysis.intervals import mean_interval
 from qseg_bench.analysis.pooling import Pool
@@ -71,21 +71,15 @@ def compare_pairs(
     """Test each pair, with Holm's correction over all. `sign` is 1 if higher is better, else -1."""
     if not pairs:
         return pd.DataFrame(columns=PAIR_COLUMNS)
-    gaps = [statistics.differences(units[a].to_numpy(), units[b].to_numpy()) for a, b in pairs]
-    tests = [statistics.paired_test(sign * gap, overlap) for gap in gaps]
+    first, second = (units[list(side)].to_numpy() for side in zip(*pairs, strict=True))
+    gaps = statistics.differences(first, second)
+    tests = [statistics.paired_test(sign * gap, overlap) for gap in gaps.T]
     adjusted = statistics.holm(np.array([test.p for test in tests]))
-    intervals = mean_interval(np.column_stack(gaps), overlap).T
+    means, intervals = statistics.mean(gaps).tolist(), mean_interval(gaps, overlap).T
     rows = [
-        (
-            *pair,
-            float(statistics.mean(gap)),
-            *interval,
-            *test,
-            p,
-            _verdict(test, p, sign * gap.mean()),
-        )
-        for pair, gap, interval, test, p in zip(
-            pairs, gaps, intervals, tests, adjusted, strict=True
+        (*pair, mean, *interval, *test, p, _verdict(test, p, sign * mean))
+        for pair, mean, interval, test, p in zip(
+            pairs, means, intervals, tests, adjusted, strict=True
         )
     ]
     return pd.DataFrame(rows, columns=PAIR_COLUMNS)
@@ -178,7 +172,7 @@ def compare_at(
         notes.append(f"Left out, as they have another objective or none: {', '.join(others)}.")
     if absent := [m for m in present if m in compared and m not in order]:
         notes.append(f"No score of {metric}: {', '.join(absent)}.")
-    friedman = statistics.friedman(unit_ranks) if len(order) > 2 and not overlap else None
+    friedman = rank_tests.friedman(unit_ranks) if len(order) > 2 and not overlap else None
     tested = compare_pairs(units, pairs, sign, overlap)
     if not run.has_direction(metric):
         tested["verdict"] = tested["verdict"].replace({"better": "higher", "worse": "lower"})

@@ -1,7 +1,7 @@
 """95% confidence intervals that keep their coverage with few patients."""
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from qseg_bench.analysis.statistics import ALPHA, mean, standard_error
 
@@ -32,7 +32,7 @@ def mean_interval(values: np.ndarray, overlap: float = 0.0) -> np.ndarray:
     """
     if len(values) < 2:
         return np.full((2, *values.shape[1:]), np.nan)
-    below = above = t = stats.t.isf(ALPHA / 2, len(values) - 1)
+    below = above = t = -special.stdtrit(len(values) - 1, ALPHA / 2)
     if not overlap:
         shift = _skewness_shift(values)
         below = np.maximum(t, _skewed_quantile(t, shift))
@@ -60,7 +60,7 @@ def median_interval(values: np.ndarray, patients: np.ndarray) -> np.ndarray:
     """
     sizes = np.bincount(patients)
     units = int(sizes.sum() ** 2 // (sizes**2).sum())  # fewer, if some patients have many cases
-    rank = int(stats.binom.ppf(ALPHA / 2, units, 0.5))
+    rank = int(np.searchsorted(special.bdtr(np.arange(units + 1), units, 0.5), ALPHA / 2))
     if rank < 1:
         ends = [*values, *clustered_mean_interval(values, patients)]
         return np.array([min(ends), max(ends)])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from qseg_bench.analysis import roles, statistics
+from qseg_bench.analysis import rank_tests, roles, statistics
 from qseg_bench.analysis.comparison import contest, scored_points
 from qseg_bench.analysis.pooling import Pool
 from qseg_bench.analysis.scores import only
@@ -28,7 +28,7 @@ class PooledRanks:
     @property
     def friedman(self) -> tuple[float, float] | None:
         """Chi-squared and p, if there are three or more methods."""
-        return statistics.friedman(self.ranks.to_numpy()) if self.ranks.shape[1] > 2 else None
+        return rank_tests.friedman(self.ranks.to_numpy()) if self.ranks.shape[1] > 2 else None
 
 
 def ranked(losses: pd.DataFrame) -> PooledRanks | None:

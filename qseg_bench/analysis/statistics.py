@@ -9,15 +9,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
+from qseg_bench.analysis.rank_tests import mean_ranks, rank_sum_test, signed_rank_p
 from qseg_bench.analysis.scores import HUGE, tied
 
 ALPHA = 0.05
 ROUNDING = 1e-12  # relative; the same sum, taken in another order, differs by less
 RESAMPLES = 2000
 _MOST_RESAMPLED = 5000  # with more units, resampled means are normal to within their noise
-_MOST_ENUMERATED = 13  # up to here, SciPy's Wilcoxon test of equal ranks tries every sign
 
 
 def _resampling_weights(units: int) -> np.ndarray:
@@ -60,7 +60,7 @@ def standard_error(values: np.ndarray, overlap: float) -> np.ndarray:
 
 def ranks(losses: np.ndarray) -> np.ndarray:
     """1 for the lowest loss in each row; tied values share their mean rank."""
-    return stats.rankdata(_levels(losses, tied), axis=1)
+    return mean_ranks(_levels(losses, tied))
 
 
 def first_place_shares(losses: np.ndarray, overlap: float = 0.0) -> np.ndarray:
@@ -68,14 +68,6 @@ def first_place_shares(losses: np.ndarray, overlap: float = 0.0) -> np.ndarray:
     means = _resampled_means(losses, overlap)
     leading = tied(means, means.min(axis=1, keepdims=True))
     return (leading / leading.sum(axis=1, keepdims=True)).mean(axis=0)
-
-
-def friedman(unit_ranks: np.ndarray) -> tuple[float, float]:
-    """Chi-squared and p, for three or more methods."""
-    if (unit_ranks == unit_ranks[:, :1]).all():
-        return 0.0, 1.0
-    statistic, p = stats.friedmanchisquare(*unit_ranks.T)
-    return float(statistic), float(p)
 
 
 def differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -91,16 +83,6 @@ class PairedTest(NamedTuple):
     p: float
 
 
-def _signed_rank_p(signed_ranks: np.ndarray) -> float:
-    """Wilcoxon's p, as SciPy gives it. Its exact test with ties takes a second, so we do that."""
-    if signed_ranks.size > _MOST_ENUMERATED:
-        return float(stats.wilcoxon(signed_ranks).pvalue)
-    sums = np.zeros(1)
-    for rank in signed_ranks:
-        sums = np.concatenate([sums + rank, sums - rank])
-    return float(np.mean(np.abs(sums) >= abs(signed_ranks.sum())))
-
-
 def paired_test(gains: np.ndarray, overlap: float = 0.0) -> PairedTest:
     """Wilcoxon's signed-rank test or, for splits, Nadeau and Bengio's corrected t-test."""
     untied = gains[gains != 0]
@@ -108,14 +90,14 @@ def paired_test(gains: np.ndarray, overlap: float = 0.0) -> PairedTest:
     counts = (wins, gains.size - untied.size, untied.size - wins)
     if not untied.size:
         return PairedTest(*counts, 0.0, 1.0)
-    signed_ranks = stats.rankdata(np.abs(untied)) * np.sign(untied)
-    effect = float(signed_ranks.sum() / np.abs(signed_ranks).sum())
     if gains.size < 2:
-        return PairedTest(*counts, effect, 1.0)
+        return PairedTest(*counts, float(np.sign(untied[0])), 1.0)
+    signed_ranks = mean_ranks(np.abs(untied)) * np.sign(untied)
+    effect = float(signed_ranks.sum() / np.abs(signed_ranks).sum())
     if not overlap:
-        return PairedTest(*counts, effect, _signed_rank_p(signed_ranks))
+        return PairedTest(*counts, effect, signed_rank_p(signed_ranks))
     error = float(standard_error(gains, overlap))
-    p = 2 * stats.t.sf(abs(gains.mean()) / error, gains.size - 1) if error else 0.0
+    p = 2 * special.stdtr(gains.size - 1, -abs(gains.mean()) / error) if error else 0.0
     return PairedTest(*counts, effect, float(p))
 
 
@@ -141,13 +123,8 @@ def rank_sum(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndar
         rows = np.flatnonzero((sizes == (size, other_size)).all(axis=1))
         joined = np.hstack([first[rows, :size], second[rows, :other_size]])
         levels = _levels(joined, partial(np.isclose, rtol=ROUNDING, atol=0))
-        # SciPy chooses between its exact and its normal test once for all the rows it is given.
-        has_ties = levels.max(axis=1) < size + other_size - 1
-        for alike in filter(np.any, (has_ties, ~has_ties)):
-            with np.errstate(invalid="ignore", divide="ignore"):
-                test = stats.mannwhitneyu(levels[alike, :size], levels[alike, size:], axis=1)
-            p[rows[alike]] = np.nan_to_num(test.pvalue, nan=1)
-            lead[rows[alike]] = test.statistic / (size * other_size) - 0.5
+        u, p[rows] = rank_sum_test(levels, size)
+        lead[rows] = u / (size * other_size) - 0.5
     return p, lead
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from qseg_bench.analysis import statistics
+from qseg_bench.analysis import rank_tests, statistics
 from qseg_bench.analysis.comparison import compare_pairs
 from qseg_bench.analysis.scores import grid_points
 
@@ -29,7 +29,7 @@ def test_friedman_and_ranks_equal_scipy_with_ties_too():
     table = TABLE.round(0).to_numpy()
     ranks = statistics.ranks(table + RNG.uniform(0, 1e-9, table.shape))
     assert np.array_equal(ranks, stats.rankdata(table, axis=1))
-    assert statistics.friedman(ranks) == pytest.approx(tuple(stats.friedmanchisquare(*table.T)))
+    assert rank_tests.friedman(ranks) == pytest.approx(tuple(stats.friedmanchisquare(*table.T)))
 
 
 def test_the_effect_size_of_a_hand_worked_case():
@@ -54,7 +54,7 @@ def test_equal_methods_are_called_different_at_most_5_percent_of_the_time():
             for a, b in [(0, 1), (0, 2), (1, 2)]
         ]
         false_alarms += (statistics.holm(np.array(p)) < statistics.ALPHA).any()
-        friedman_alarms += statistics.friedman(statistics.ranks(scores))[1] < statistics.ALPHA
+        friedman_alarms += rank_tests.friedman(statistics.ranks(scores))[1] < statistics.ALPHA
     print(f"significant: {false_alarms} by Wilcoxon and Holm, {friedman_alarms} by Friedman")
     assert 20 < false_alarms <= 60
     assert 20 < friedman_alarms <= 65
