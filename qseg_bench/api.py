@@ -2,20 +2,16 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from qseg_bench.core.errors import ConfigError, DataError
-from qseg_bench.core.runtime.activity import doing
-from qseg_bench.experiment.storage.folder_writer import FolderWriter, writing
+from qseg_bench.experiment.storage.folder_writer import writing
 from qseg_bench.experiment.storage.returned_rows import as_returned
 from qseg_bench.experiment.storage.run_folder import Run
-from qseg_bench.report.tables.formats import table_files
-from qseg_bench.report.tables.run_tables import run_tables
-from qseg_bench.report.tables.table import Table
+from qseg_bench.report.presenting import Presented, present
 
 if TYPE_CHECKING:
     from qseg_bench.experiment.execution.scheduler import Progress
@@ -23,42 +19,6 @@ if TYPE_CHECKING:
 
 PathLike = str | Path
 Names = str | Sequence[str] | None
-
-
-class Presented(NamedTuple):
-    """A run's tables by name, and the sentences that sum it up if it has a report."""
-
-    tables: dict[str, Table]
-    answer: list[str]
-
-
-def _present(
-    finished: Run, writer: FolderWriter, report: bool, paper: bool = False, jobs: int | None = None
-) -> Presented:
-    with doing("Making the tables"):
-        tables, answer = run_tables(finished), []
-    files: list[tuple[str, bytes]] = []
-    # SciPy's statistics and matplotlib take longer to import than a small run takes.
-    if (report or finished.readings) and finished.failures < len(finished.rows):
-        with doing("Testing the differences"):
-            from qseg_bench.report.contents import contents_of
-
-            contents = contents_of(finished, tables)
-        tables, answer = contents.tables, contents.answer
-        if report:
-            from qseg_bench.report.figures.run_figures import draw_figures
-            from qseg_bench.report.page import page
-            from qseg_bench.report.paper import paper_files
-
-            figures = draw_figures(contents, paper, jobs)
-            files = [
-                (f"figures/{f.name}.{kind}", f.files[kind]) for f in figures for kind in f.files
-            ]
-            with doing("Writing the report"):
-                files.append(("report.html", page(contents, figures)))
-            files += paper_files(contents, figures) if paper else []
-    writer.replace_presentation(chain(table_files(list(tables.values())), files))
-    return Presented(tables, answer)
 
 
 def execute(
@@ -73,7 +33,7 @@ def execute(
     readings = reading_plans(plan)
     with writing(out_folder(plan)) as writer:
         finished = run_plan(plan, readings, writer, progress)
-        return finished, _present(finished, writer, report, jobs=options.jobs)
+        return finished, present(finished, writer, report, jobs=options.jobs)
 
 
 def _names(given: str | Sequence[str] | None) -> list[str]:
@@ -336,5 +296,5 @@ def write_report(
         raise ConfigError(f"{folder}: holds a run with a report of its own; choose another --out")
     with writing(folder) as writer:
         writer.check_unedited(only_presentation=True)
-        _present(source, writer, report=True, paper=paper)
+        present(source, writer, report=True, paper=paper)
     return folder / "report.html"

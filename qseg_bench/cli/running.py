@@ -10,8 +10,8 @@ from typer import Argument, Exit, Option
 from qseg_bench.core.errors import ConfigError
 
 if TYPE_CHECKING:
-    from qseg_bench.api import Presented
     from qseg_bench.experiment.storage.run_folder import Run
+    from qseg_bench.report.presenting import Presented
 
 _MOST_ROWS = 60
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SYMBOLS = {
     **{symbol: "\\" + symbol for symbol in "&%$#{}"},
@@ -42,6 +43,7 @@ def _character(symbol: str) -> str:
     return symbol if _IN_FONTS.match(symbol) else f"{{[U+{ord(symbol):04X}]}}"
 
 
+@lru_cache(maxsize=4096)  # most cells of a table repeat
 def latex_text(text: str) -> str:
     """A character that the default fonts lack is given by its code, as in [U+80BA]."""
     words = []

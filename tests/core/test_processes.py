@@ -22,6 +22,10 @@ squares, ids = zip(*processes.results_of(calls, "Squaring"))
 assert squares == tuple(n * n for n in range(9)) and os.getpid() not in ids
 with processes.on_one_core():
     assert {id_ for _, id_ in processes.results_of(calls, "Squaring")} == {os.getpid()}
+with processes.in_background(os.getpid) as wait:
+    assert wait() != os.getpid()
+with processes.in_background(os.getpid, jobs=1) as wait:
+    assert wait() == os.getpid()
 try:
     list(processes.results_of([partial(os._exit, 1)] * 2, "Dying"))
 except OSError as error:
@@ -41,8 +45,8 @@ def test_the_command_gives_the_same_rows_and_figures_on_one_core_and_on_two():
         assert run.communicate(timeout=300)[1] == ""
     assert qseg("run", "config.yaml", "--out", "one", "--jobs", 1) == 0
     assert numbers("one") == numbers("two")
-    for name in ("gallery.png", "distributions.png"):
-        assert Path("one/figures", name).read_bytes() == Path("two/figures", name).read_bytes()
+    for name in ("figures/gallery.png", "figures/distributions.png", "tables/ranks.tex"):
+        assert Path("one", name).read_bytes() == Path("two", name).read_bytes()
 
 
 def test_an_inner_activity_gives_way_to_the_outer_one():

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,12 +70,34 @@ def _call(number: int) -> Any:
 
 @contextmanager
 def on_one_core() -> Iterator[None]:
-    """Within the `with` block, `results_of` starts no process."""
+    """Within the `with` block, this module starts no process."""
     _core_limits.append(1)
     try:
         yield
     finally:
         _core_limits.pop()
+
+
+def _processes_for(jobs: int) -> int:
+    jobs = min([jobs, *_core_limits])
+    return min(jobs, default_jobs()) if jobs > 1 and can_fork() else 1
+
+
+@contextmanager
+def _started(calls: Sequence[Callable[[], Result]], processes: int) -> Iterator[Iterator[Result]]:
+    global _calls
+    if processes == 1:
+        yield (call() for call in calls)
+        return
+    _calls, context = calls, multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(min(processes, len(calls)), context, follow_parent, (os.getpid(),))
+    try:
+        results, _calls = pool.map(_call, range(len(calls))), ()
+        yield results
+    except BrokenExecutor:
+        raise OSError("a process died; out of memory?") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def results_of(
@@ -97,20 +119,20 @@ def results_of(
     object
         The results, in the order of the calls.
     """
-    global _calls
-    jobs = min(len(calls), *_core_limits, jobs or len(calls))
-    jobs = min(jobs, default_jobs()) if jobs > 1 and can_fork() else 1
-    with ExitStack() as stack:
-        results: Iterator[Result] = (call() for call in calls)
-        if jobs > 1:
-            _calls, context = calls, multiprocessing.get_context("fork")
-            pool = ProcessPoolExecutor(jobs, context, follow_parent, (os.getpid(),))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results, _calls = pool.map(_call, range(len(calls))), ()
+    with _started(calls, _processes_for(min(len(calls), jobs or len(calls)))) as results:
         for done in range(len(calls)):
-            try:
-                with activity.doing(f"{work}: {done} of {len(calls)}" if calls[1:] else work):
-                    result = next(results)
-            except BrokenExecutor:
-                raise OSError("a process died; out of memory?") from None
+            with activity.doing(f"{work}: {done} of {len(calls)}" if calls[1:] else work):
+                result = next(results)
             yield result
+
+
+@contextmanager
+def in_background(
+    call: Callable[[], Result], jobs: int | None = None
+) -> Iterator[Callable[[], Result]]:
+    """Start the call in a forked process, and give a function that waits for its result.
+
+    If there is no second core for it, or `jobs` is 1, that function makes the call itself.
+    """
+    with _started([call], _processes_for(jobs or 2)) as results:
+        yield lambda: next(results)

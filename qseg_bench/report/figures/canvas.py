@@ -1,6 +1,5 @@
-"""What all figures share: a journal's sizes, each method's line, and the saved files."""
+"""What all figures share: a journal's sizes, panels, legends and each method's line."""
 
-import io
 import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -27,10 +26,12 @@ _LETTER, _LINE = 0.06, 0.16  # of a legend, in inches
 STYLE: dict[Any, Any] = {
     "font.size": 7,
     "axes.titlesize": 8,
+    "axes.titley": 1,  # or else matplotlib measures all the ticks, again and again, to place it
     "figure.labelsize": 7,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
+    "image.composite_image": False,  # the pictures on one axes stay apart, at their own resolution
     "legend.frameon": False,
     "lines.linewidth": 1,
     "lines.markersize": 3.5,
@@ -125,18 +126,3 @@ def add_legend(run: Run, figure: Figure, methods: Collection[str], optimum: bool
         if method in methods
     }
     legend_below(figure, entries | ({"Optimum": Line2D([], [], **OPTIMUM_LINE)} if optimum else {}))
-
-
-def as_pdf(figure: Figure) -> bytes:
-    content = io.BytesIO()
-    figure.savefig(content, format="pdf", dpi=200, metadata={"CreationDate": None})
-    return content.getvalue()
-
-
-def saved(figure: Figure) -> dict[str, bytes]:
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-        figure.set_layout_engine(None)  # or saving would lay it out again, for each file
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 2})
-    return {"png": png.getvalue(), "pdf": as_pdf(figure)}

@@ -78,11 +78,12 @@ def _draw(
     optimum: float,
 ) -> None:
     later = [] if np.isnan(optimum) else [optimum]
-    for method, own in rows.groupby("method"):
-        steps, costs = traces.curves(own)
+    curves = {method: traces.curves(own) for method, own in rows.groupby("method")}
+    early = max(steps[-1] for steps, _ in curves.values()) / 30
+    for method, (steps, costs) in curves.items():
         medians = scale[0] * np.median(costs, axis=0) + scale[1]
         axes.plot(steps, medians, **line_style(run, str(method)))
-        later += medians[(steps >= steps[-1] / 30) & np.isfinite(medians)].tolist()
+        later += medians[(steps >= min(early, steps[-1])) & np.isfinite(medians)].tolist()
     if not np.isnan(optimum):
         axes.axhline(optimum, **OPTIMUM_LINE)
     if (span := max(later) - min(later)) > 0:  # the first guesses would flatten the rest

@@ -21,8 +21,8 @@ _LETTERS = [*range(0x20, 0x7F), *range(0xA0, 0x100), ord("\N{MINUS SIGN}")]
 def _latin_subset() -> bytes:
     from fontTools import subset, ttLib
 
-    options = subset.Options(layout_features=["kern"], glyph_names=True)
-    options.drop_tables += ["FFTM", "MATH"]
+    options = subset.Options(layout_features=[], glyph_names=True, legacy_kern=True)
+    options.drop_tables += ["FFTM", "MATH", "GDEF", "GPOS", "GSUB"]
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes=_LETTERS)
     with ttLib.TTFont(font_manager.findfont(_WHOLE), recalcTimestamp=False) as font:
@@ -34,7 +34,7 @@ def _latin_subset() -> bytes:
 @cache
 def font_families() -> list[str]:
     """The small font, and then the whole one for any other letter."""
-    path = cache_folder() / f"latin-{matplotlib.__version__}.ttf"
+    path = cache_folder() / f"latin-font-{matplotlib.__version__}.ttf"
     with suppress(OSError):  # the cache may be read-only
         if not path.exists():
             write_whole(path, _latin_subset())

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
@@ -17,6 +18,7 @@ from qseg_bench.report.tables.numbers import display
 
 _MOST_METHODS = 8
 _TILE = 1.3  # inches, at most
+_FILLED = 0.97  # of a tile's side
 _TITLE, _SIDE, _LEGEND = 0.27, 0.3, 0.22  # inches
 
 
@@ -30,6 +32,12 @@ def _overlay(previews: Previews, case: str, variant: str) -> tuple[np.ndarray | 
         return labels, []
     marks = ["Truth"] * (truth is not None) + ["Prediction" if labels.dtype == bool else "Clusters"]
     return outlined(image, labels, truth), marks
+
+
+def _show(axes: Axes, picture: np.ndarray, x: float, y: float, side: float) -> None:
+    """Fit the picture into the square around (x, y)."""
+    dy, dx = np.divide(picture.shape[:2], max(picture.shape[:2])) * side / 2
+    axes.imshow(picture, extent=(x - dx, x + dx, y - dy, y + dy), interpolation="none")
 
 
 def _add_legend(figure: Figure, marks: set[str]) -> None:
@@ -64,24 +72,27 @@ def gallery(
 
     width, height = max(tile * len(methods) + _SIDE, COLUMN), (tile + _TITLE) * 3 + _LEGEND
     figure, marks = Figure(figsize=(width, height)), set()
-    figure.subplots_adjust(
-        _SIDE / width, _LEGEND / height, 1, 1 - _TITLE / height, 0.03, _TITLE / tile
-    )
+    axes = figure.add_subplot()  # one for all the pictures, measured in inches, since each is slow
+    figure.subplots_adjust(0, 0, 1, 1)
+    axes.set_axis_off()
+    pitch = (width - _SIDE) / len(methods)
     for row, (standing, case) in enumerate(chosen.items()):
+        middle = height - (row + 1) * (tile + _TITLE) + tile / 2
         for place, method in enumerate(methods):
-            axes = figure.add_subplot(3, len(methods), row * len(methods) + place + 1)
-            axes.set_axis_off()
+            centre = _SIDE + (place + 0.5) * pitch
             picture, own_marks = _overlay(previews, case, run.variant_at(method, point))
             marks.update(own_marks)
             if picture is not None:
-                axes.imshow(picture, interpolation="none")
+                _show(axes, picture, centre, middle, _FILLED * tile)
             name = method_text(run, method)
+            title = f"{name}\n{display(scores.loc[case, method])}"
             size = 7 * min(17 * tile / len(name), 1)
-            axes.set_title(f"{name}\n{display(scores.loc[case, method])}", size=size, pad=2)
-            if place == 0:
-                where = {"transform": axes.transAxes, "ha": "right", "va": "center", "ma": "center"}
-                side = f"{standing}\n{case[-int(20 * tile) :]}"
-                axes.text(-0.03, 0.5, side, where, rotation=90, size=6)
+            axes.text(centre, middle + tile / 2, title, ha="center", va="bottom", size=size)
+        name = case[-int(26 * tile) :]
+        side, size = f"{standing}\n{name}", 6 * min(20 * tile / len(name), 1)
+        where = {"ha": "right", "va": "center", "ma": "center"}
+        axes.text(_SIDE + (pitch - tile) / 2, middle, side, where, rotation=90, size=size)
+    axes.set(xlim=(0, width), ylim=(0, height))
     _add_legend(figure, marks)
     at = f" ({point_text(point, labels_of(run))})" * bool(point)
     caption = (

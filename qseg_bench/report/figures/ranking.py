@@ -48,7 +48,9 @@ def _draw(axes: Axes, run: Run, comparison: Comparison) -> None:
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
     subject = [metric_text(run, comparison.metric), point_text(comparison.point, labels_of(run))]
-    axes.set_title(textwrap.fill(f"Mean rank by {', '.join(filter(None, subject))}", 44), size=7)
+    axes.set_title(
+        textwrap.fill(f"Mean rank by {', '.join(filter(None, subject))}", 44), size=7, pad=18
+    )
 
 
 def critical_difference(run: Run, comparisons: list[Comparison]) -> Plate | None:

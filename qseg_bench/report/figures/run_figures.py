@@ -14,7 +14,7 @@ from qseg_bench.core.runtime.processes import results_of
 from qseg_bench.experiment.storage.pictured import opened_previews
 from qseg_bench.experiment.storage.run_folder import Run
 from qseg_bench.report.contents import Contents
-from qseg_bench.report.figures.canvas import STYLE, Plate, as_pdf, saved
+from qseg_bench.report.figures.canvas import STYLE, Plate
 from qseg_bench.report.figures.case_convergence import case_convergence
 from qseg_bench.report.figures.claims import claims_figure
 from qseg_bench.report.figures.convergence import convergence
@@ -25,6 +25,7 @@ from qseg_bench.report.figures.font import font_families
 from qseg_bench.report.figures.gallery import gallery
 from qseg_bench.report.figures.ranking import critical_difference
 from qseg_bench.report.figures.readings import readings
+from qseg_bench.report.figures.saving import as_pdf, saved
 from qseg_bench.report.figures.segmented import segmented
 from qseg_bench.report.figures.settings import against_settings
 from qseg_bench.report.figures.stages import stages

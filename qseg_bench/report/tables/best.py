@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,9 @@ Meaning = dict[str, Any]  # a row's or a column's method, metric, statistic, cas
 
 
 def _leaders(run: Run, meaning: Meaning, printed: dict[str, float]) -> Iterator[str]:
-    metric, point = (
-        meaning["metric"],
-        {n: meaning[n] for n in run.grid if meaning.get(n) is not None},
-    )
-    methods = [method for method in printed if roles.competes(run, method, metric)]
+    """Of the competing methods, those whose printed value is the best."""
+    metric, methods = meaning["metric"], list(printed)
+    point = {n: meaning[n] for n in run.grid if meaning.get(n) is not None}
     if metric == OBJECTIVE:
         methods = with_one_objective(
             {method: run.objective_of(method, point) for method in methods}
@@ -39,11 +38,12 @@ def best_cells(
 ) -> list[tuple[int, str]]:
     """Of the cells that differ only in their method, those with the best value as it is printed."""
     contests: dict[frozenset[tuple[str, Any]], dict[str, tuple[int, str]]] = defaultdict(dict)
+    competes = cache(partial(roles.competes, run))
     for name, of_column in columns.items():
         for row in np.flatnonzero(table.frame[name].notna()).tolist():
             meaning = of_column | rows[row]
-            if meaning["statistic"] not in ("std", "count"):
-                method = meaning.pop("method")
+            is_compared = meaning["statistic"] not in ("std", "count")
+            if is_compared and competes(method := meaning.pop("method"), meaning["metric"]):
                 contests[frozenset(meaning.items())][method] = row, name
     places, found = {name: place for place, name in enumerate(table.header)}, []
     for meaning_of_all, cells in contests.items():
