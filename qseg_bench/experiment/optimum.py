@@ -1,7 +1,8 @@
 """The certified best thresholds of any images, outside any experiment."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from functools import partial
+from itertools import chain, product
 from math import nan
 from numbers import Integral
 from pathlib import Path
@@ -15,6 +16,7 @@ from qseg_bench.core.colour import CHANNELS, ColourScan
 from qseg_bench.core.errors import ConfigError, DataError
 from qseg_bench.core.plugins.reading import read_plugin
 from qseg_bench.core.runtime.activity import doing
+from qseg_bench.core.runtime.processes import results_of
 from qseg_bench.core.scan import Scan
 from qseg_bench.experiment.config.binding import Binder
 from qseg_bench.experiment.config.schema import check_names
@@ -83,6 +85,25 @@ def _scan(source: Path | np.ndarray, grey: bool) -> Scan:
     return scan if grey else registry.resolve("step", EACH_CHANNEL).function(scan)
 
 
+def _solved(
+    image: str, source: Path | np.ndarray, problems: dict[tuple[str, int], list[Step]], grey: bool
+) -> list[list[Any]]:
+    """The rows of one image."""
+    where, rows = str(source) if isinstance(source, Path) else f"array {image}", []
+    try:
+        state = State({"scan": _scan(source, grey)})
+    except DataError as error:
+        raise DataError(error if where in str(error) else f"{where}: {error}") from None
+    for (name, count), steps in problems.items():
+        try:
+            with doing(f"Solving {name} on {image}"):
+                found = list(_rows(state.branch(), steps))
+        except ValueError as error:
+            raise DataError(f"{where}: {name}: {error}") from None
+        rows += [[image, channel, name, count, *rest] for channel, *rest in found]
+    return rows
+
+
 def optimum(
     images: Image | Sequence[Image],
     objective: str | Sequence[str] = "otsu",
@@ -130,21 +151,11 @@ def optimum(
     names = list(dict.fromkeys(name.strip().lower() for name in written))
     asked: Any = [thresholds] if np.ndim(thresholds) == 0 else thresholds
     counts = [int(count) if isinstance(count, Integral) else count for count in asked]
-    problems, rows = _solving_steps(names, counts, settings or {}, painting), []
+    problems = _solving_steps(names, counts, settings or {}, painting)
     sources = list(_named([images] if isinstance(images, Image) else images))
     if not (problems and sources):
         raise ConfigError("give at least one image, one objective and one number of thresholds")
-    for number, (image, source) in enumerate(sources, 1):
-        where = str(source) if isinstance(source, Path) else f"array {image}"
-        try:
-            state = State({"scan": _scan(source, grey)})
-        except DataError as error:
-            raise DataError(error if where in str(error) else f"{where}: {error}") from None
-        for (name, count), steps in problems.items():
-            try:
-                with doing(f"Solving {name} on {image} ({number} of {len(sources)})"):
-                    found = list(_rows(state.branch(), steps))
-            except ValueError as error:
-                raise DataError(f"{where}: {name}: {error}") from None
-            rows += [[image, channel, name, count, *rest] for channel, *rest in found]
+    calls = [partial(_solved, image, source, problems, grey) for image, source in sources]
+    # The first image loads the libraries and the kernels, which the other processes then inherit.
+    rows = chain(calls[0](), *results_of(calls[1:], "Solving the other images"))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from scipy import ndimage
+import scipy  # it loads ndimage on first use, which most commands never reach
 
 Edge = Literal["symmetric", "edge"]  # the names that `np.pad` uses
 Sigma = float | np.ndarray
@@ -41,7 +41,9 @@ def blurred(
     """
     orders = [int(axis == slope) for axis in range(image.ndim)]
     grey = np.asarray(image, np.float32)
-    return ndimage.gaussian_filter(grey, sigma, orders, mode=_SCIPY_MODES[edge], truncate=sigmas)
+    return scipy.ndimage.gaussian_filter(
+        grey, sigma, orders, mode=_SCIPY_MODES[edge], truncate=sigmas
+    )
 
 
 def steepness(image: np.ndarray, sigma: Sigma, edge: Edge = "symmetric") -> np.ndarray:
@@ -58,7 +60,7 @@ def steepness(image: np.ndarray, sigma: Sigma, edge: Edge = "symmetric") -> np.n
         The gradient magnitude, in grey levels per pixel.
     """
     grey = np.asarray(image, np.float32)
-    return ndimage.gaussian_gradient_magnitude(grey, sigma, mode=_SCIPY_MODES[edge])
+    return scipy.ndimage.gaussian_gradient_magnitude(grey, sigma, mode=_SCIPY_MODES[edge])
 
 
 def correlated(
@@ -86,4 +88,4 @@ def correlated(
     """
     weights = np.concatenate([half, half[-2::-1] * (-1 if is_odd else 1)])
     grey = np.asarray(image, np.float32)
-    return ndimage.correlate1d(grey, weights, axis, mode=_SCIPY_MODES[edge])
+    return scipy.ndimage.correlate1d(grey, weights, axis, mode=_SCIPY_MODES[edge])

@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy.ndimage import uniform_filter
+import scipy  # it loads ndimage on first use, which most commands never reach
 
 from qseg_bench.core.components import step
 from qseg_bench.core.errors import DataError
@@ -29,7 +29,9 @@ def _relative_mean(guide: Guide, window: float) -> np.ndarray:
     Pixels outside the brain count as the median.
     """
     image = np.where(guide.region, guide.image / np.float32(guide.median or 1), np.float32(1))
-    return uniform_filter(image, [2 * int(window / step / 2) + 1 for step in guide.spacing])
+    return scipy.ndimage.uniform_filter(
+        image, [2 * int(window / step / 2) + 1 for step in guide.spacing]
+    )
 
 
 def _excess_over_mirror(relative: np.ndarray) -> np.ndarray:
