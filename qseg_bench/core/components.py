@@ -84,6 +84,8 @@ class Component:
         For a metric: whether the truth picks among a method's outputs. Tables mark such a score.
     takes_colour
         For a metric: whether it scores a colour result whole. Any other is averaged over channels.
+    uses_spacing
+        For a metric: whether it is a size in mL or cm², so that tables say where it is assumed.
     solver
         For a cost that is written as a function of one point: gives the optimal point.
     """
@@ -101,6 +103,7 @@ class Component:
     limits: Limits = (None, None)
     chosen_by_truth: bool = False
     takes_colour: bool = False
+    uses_spacing: bool = False
     solver: Callable[..., Any] | None = None
 
     @cached_property
@@ -250,6 +253,7 @@ def metric(
     *,
     limits: Limits = (None, None),
     takes_colour: bool = False,
+    uses_spacing: bool = False,
 ) -> Callable[[Marked], Marked]:
     """Make a function a metric. Its parameters name what it reads, as a step's do.
 
@@ -264,9 +268,11 @@ def metric(
         The lowest and the highest possible score, with None for no limit. Intervals end there.
     takes_colour
         Whether it scores a colour result whole. By default, it is averaged over the channels.
+    uses_spacing
+        Whether it is a size in mL or cm². Tables then say if the pixel size had to be assumed.
     """
     fields: dict[str, Any] = {"chosen_by_truth": chosen_by_truth, "limits": limits}
-    fields["takes_colour"] = takes_colour
+    fields |= {"takes_colour": takes_colour, "uses_spacing": uses_spacing}
     fields["better"] = None if better is None else _direction(better, "metric")
     return _declare("metric", None, **fields)
 

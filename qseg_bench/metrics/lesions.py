@@ -9,7 +9,7 @@ from qseg_bench.imaging.regions import numbered_regions, pixel_size
 from qseg_bench.metrics.overlap import overlap
 
 
-@metric(None, limits=NON_NEGATIVE)
+@metric(None, limits=NON_NEGATIVE, uses_spacing=True)
 def volume(mask: Mask, scan: Scan) -> float:
     """The volume of the prediction in mL, or on a slice its area in cm².
 
@@ -23,7 +23,7 @@ def volume(mask: Mask, scan: Scan) -> float:
     return np.count_nonzero(mask.pixels) * pixel_size(scan.spacing)
 
 
-@metric(None)
+@metric(None, uses_spacing=True)
 def volume_error(mask: Mask, truth: np.ndarray, scan: Scan) -> float:
     """The predicted volume minus the true one in mL, or on a slice in cm².
 
@@ -43,7 +43,7 @@ def volume_error(mask: Mask, truth: np.ndarray, scan: Scan) -> float:
     return (predicted - true) * pixel_size(scan.spacing)
 
 
-@metric("lower", limits=NON_NEGATIVE)
+@metric("lower", limits=NON_NEGATIVE, uses_spacing=True)
 def absolute_volume_error(mask: Mask, truth: np.ndarray, scan: Scan) -> float:
     """The absolute difference of the predicted and the true volume in mL, or on a slice in cm².
 

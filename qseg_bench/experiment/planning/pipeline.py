@@ -136,8 +136,8 @@ class Variant:
 
     @cached_property
     def measures_volumes(self) -> bool:
-        """Whether a metric's docstring gives its value in mL."""
-        return any(" mL" in metric_named(name).docstring.summary for name in self.metrics)
+        """Whether a metric is a size in mL or cm²."""
+        return any(metric_named(name).uses_spacing for name in self.metrics)
 
     @cached_property
     def centre_metrics(self) -> tuple[str, ...]:
