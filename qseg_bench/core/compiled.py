@@ -52,11 +52,13 @@ def _set_up_numba() -> None:
     import numba
 
     _watch_numba()
-    # `register_jitable` would compile a helper again for each kind of caller.
+    # A helper stays a plain function, and its `_numba_type_` leads compiled callers to one compiled
+    # copy. `register_jitable` would make a copy for each kind of caller.
     while _unregistered:
         function, options = _unregistered.pop()
         compiled = numba.njit(no_cpython_wrapper=True, fastmath=False, **options)(function)
-        vars(function).update(_compiled=compiled, _numba_type_=numba.typeof(compiled))
+        if kind := getattr(compiled, "_numba_type_", None):  # NUMBA_DISABLE_JIT gives none
+            vars(function).update(_numba_type_=kind, _kept_alive=compiled)
 
 
 class _Kernel:

@@ -85,7 +85,7 @@ class Component:
     takes_colour
         For a metric: whether it scores a colour result whole. Any other is averaged over channels.
     uses_spacing
-        For a metric: whether it is a size in mL or cm², so that tables say where it is assumed.
+        For a metric: whether it is a size in mL or cm², which needs the pixel size.
     solver
         For a cost that is written as a function of one point: gives the optimal point.
     """

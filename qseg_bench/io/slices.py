@@ -1,9 +1,7 @@
 """Reading single slices of a NIfTI volume and its mask, without holding the volume in memory."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,42 +30,51 @@ class OtherSlices:
 
 
 class _Kept(NamedTuple):
-    """What is left of a volume after one pass over its file."""
+    """What is left of a volume and its mask after one pass over their files."""
 
     geometry: Geometry
-    header: Header
-    planes: dict[int, np.ndarray]  # by their numbers, counted from 1
-    sample: np.ndarray  # voxels from all over the volume
-
-    def alone(self, number: int) -> Voxels:
-        """One slice, as a volume with the same orientation as the whole."""
-        plane = replace(self.geometry, file_shape=self.geometry.shape[:2])
-        return Voxels(plane, self.header, iter([(0, self.planes[number])]))
+    images: dict[int, tuple[np.ndarray, Header]]  # by the slices' numbers, counted from 1
+    masks: dict[int, np.ndarray]
+    sample: np.ndarray  # voxels from all over the image
 
 
-def _read_through(voxels: Voxels, numbers: frozenset[int]) -> _Kept:
-    """The file is read to its end, because only there can gzip tell that it is undamaged."""
-    shape = voxels.geometry.shape
-    step, planes, sample = sampling_step(math.prod(shape)), {}, []
-    for k, values in voxels.slices:
-        if k + 1 in numbers:
-            planes[k + 1] = values
-        grey = to_grey(values)[0] if values.ndim == 3 else values
-        sample.append(grey.ravel("F")[-k * grey.size % step :: step].real.astype(np.float32))
-    return _Kept(voxels.geometry, voxels.header, planes, np.concatenate(sample))
+_latest: dict[object, _Kept] = {}  # holds at most one volume
 
 
-def _version(path: Path) -> Iterator[int]:
-    with reading(path):
-        status = path.stat()
-    yield from (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def _plane(geometry: Geometry) -> Geometry:
+    """The grid of one slice, with the orientation of the whole volume."""
+    return replace(geometry, file_shape=geometry.shape[:2])
 
 
-@lru_cache(maxsize=1)
-def _kept(image: Path, mask: Path, numbers: frozenset[int], *_version: int) -> tuple[_Kept, _Kept]:
+def _read_through(image: Path, mask: Path, numbers: frozenset[int]) -> _Kept:
+    """Each file is read to its end, because only there can gzip tell that it is undamaged."""
     voxels, labels = open_nifti(image), open_nifti(mask)
     aligned, _ = align(mask, labels.geometry, voxels.geometry, voxel_aligned=True)
-    return _read_through(voxels, numbers), _read_through(labels._replace(geometry=aligned), numbers)
+    masks = {
+        k + 1: mask_values(mask, Voxels(_plane(aligned), labels.header, iter([(0, values)])))
+        for k, values in labels.slices
+        if k + 1 in numbers
+    }
+    step, images, sample = sampling_step(math.prod(voxels.geometry.shape)), {}, []
+    for k, values in voxels.slices:
+        if k + 1 in numbers:
+            alone = Voxels(_plane(voxels.geometry), voxels.header, iter([(0, values)]))
+            images[k + 1] = image_values(image, alone)
+        grey = to_grey(values)[0] if values.ndim == 3 else values
+        sample.append(grey.ravel("F")[-k * grey.size % step :: step].real.astype(np.float32))
+    return _Kept(voxels.geometry, images, masks, np.concatenate(sample))
+
+
+def _kept(image: Path, mask: Path, numbers: frozenset[int]) -> _Kept:
+    key: list[object] = [numbers]
+    for path in (image, mask):
+        with reading(path):
+            status = path.stat()
+        key += [path, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    if tuple(key) not in _latest:
+        _latest.clear()
+        _latest[tuple(key)] = _read_through(image, mask, numbers)
+    return _latest[tuple(key)]
 
 
 def read_slice(
@@ -94,13 +101,12 @@ def read_slice(
         A 2-D image and its truth.
     """
     numbers = (along_with.numbers if along_with else frozenset()) | {number}
-    volume, masks = _kept(image, mask, numbers, *_version(image), *_version(mask))
-    geometry = volume.geometry
-    if number not in volume.planes:
+    geometry, images, masks, sample = _kept(image, mask, numbers)
+    if number not in images:
         raise DataError(f"{image}: has {geometry.shape[2]} slices, so there is no slice {number}")
-    axis, plane = geometry.scan_axes[2], volume.alone(number)
-    pixels, header = image_values(image, plane)
+    axis, (pixels, header) = geometry.scan_axes[2], images[number]
     spacing = geometry.spacing[:axis] + geometry.spacing[axis + 1 :]
-    scan = scan_from(pixels.squeeze(axis), spacing, header, volume.sample)
-    truth = to_truth(mask, mask_values(mask, masks.alone(number)).squeeze(axis), labels)
-    return Sample(scan, truth, SliceGrid(plane.geometry))
+    # `take` makes a copy, so what is kept stays as it was read.
+    scan = scan_from(pixels.take(0, axis), spacing, header, sample)
+    truth = to_truth(mask, masks[number].take(0, axis), labels)
+    return Sample(scan, truth, SliceGrid(_plane(geometry)))

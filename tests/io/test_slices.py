@@ -82,3 +82,10 @@ def test_a_slice_past_the_end_is_refused():
     write(np.dstack([HU] * 3))
     with pytest.raises(DataError, match="has 3 slices, so there is no slice 4"):
         read_slice(IMAGE, MASK, None, 4)
+
+
+def test_reading_a_slice_for_one_target_leaves_it_whole_for_the_next():
+    write(np.dstack([HU]), labels := np.dstack([np.indices(HU.shape, np.uint8)[0] // 32]))
+    for label in (1, 2, 1):
+        _, truth, grid = read_slice(IMAGE, MASK, (label,), 1)
+        assert np.array_equal(grid.stored(truth), labels[..., 0] == label)
