@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks.harness import CORES, ROOT, Row, in_seconds, qseg_seconds, real_data
 
 EARLIER = "715a5ab"
+LATER_TURNS = 4  # with a full cache; the best time counts
 # The methods and the costs that the arena has at both commits.
 ARENA = (
     "--methods abc,acor,acso,bat,bfo,clown_fish,cuckoo,dpso,dragonfly,ffqoa,ga,improved_bat,pso,"
@@ -63,6 +64,6 @@ def rows() -> Iterator[Row]:
                     )
                     for side, source in enumerate(sources)
                 ]
-                for _ in range(3)
+                for _ in range(1 + LATER_TURNS)
             ]
             yield [title, _cell(*turns[0]), _cell(*map(min, *turns[1:]))]

@@ -3,6 +3,7 @@
 Its objectives look each class up in a table, which is the fastest form that Python has.
 """
 
+import logging
 import sys
 import time
 from contextlib import suppress
@@ -67,7 +68,10 @@ def search(table: list[list[float]], sign: int, method: str, count: int, seed: i
         tried.append((sign * sum(table[first][last] for first, last in pairwise(edges)), edges))
         return tried[-1][0]
 
-    problem = {"obj_func": cost, "bounds": FloatVar([1] * count, [255] * count), "log_to": None}
+    # With any other `log_to`, mealpy draws a progress bar, which slows it down.
+    logging.disable()
+    bounds = FloatVar([1] * count, [255] * count)
+    problem = {"obj_func": cost, "bounds": bounds, "log_to": "console"}
     with suppress(BudgetSpent):
         OPTIMIZERS[method](epoch=BUDGET // POPULATION, pop_size=POPULATION).solve(
             problem, seed=seed
