@@ -1,7 +1,7 @@
 """Ranks, and the p-values of the tests that are built on them.
 
 They are those of `scipy.stats`, with its default choice between an exact and a normal test. That
-module is slow to import: with it, `qseg compare` takes 1.7 times as long (docs/speed.md).
+module is slow to import: with it, `qseg compare` takes 1.7 times as long (docs/low-level-code.md).
 """
 
 import math

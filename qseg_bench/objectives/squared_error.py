@@ -146,7 +146,7 @@ class SquaredError(NamedTuple):
         """Score a population eight points at a time, with exactly the results of `value`.
 
         It uses SIMD instructions. Without them, a PSO search takes 1.2 to 1.8 times as long, and
-        cannot stay five times as fast as the fastest peer (docs/speed.md).
+        cannot stay five times as fast as the fastest peer (docs/low-level-code.md).
 
         Parameters
         ----------

@@ -1,1 +1,1 @@
-"""Code that speaks to the compiler directly. docs/speed.md gives what each piece gains."""
+"""Code that speaks to the compiler directly. docs/low-level-code.md gives what each piece gains."""

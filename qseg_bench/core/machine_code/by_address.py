@@ -2,8 +2,8 @@
 
 numba compiles a function anew for each type of its arguments. Without this module, each optimizer
 is compiled once for each type of cost, and the first run of `arena` takes about twice as long
-(docs/speed.md). Here a cost's fields are copied into plain memory, and its methods are reached
-through function pointers, as with a virtual call in C++.
+(docs/low-level-code.md). Here a cost's fields are copied into plain memory, and its methods are
+reached through function pointers, as with a virtual call in C++.
 """
 
 from collections.abc import Callable

@@ -36,7 +36,7 @@ def _load_without_compiler(disk: Any, signature: Any, context: Any) -> Any:
     """numba's `load_overload`, but without importing the compiler's many modules first.
 
     Finished machine code needs only numba's runtime. With the compiler's import,
-    `qseg segment --method ffqoak` takes over a third longer (docs/speed.md).
+    `qseg segment --method ffqoak` takes over a third longer (docs/low-level-code.md).
     """
     from numba.core.runtime import rtsys
 

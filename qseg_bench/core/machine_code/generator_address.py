@@ -2,7 +2,7 @@
 
 numba reaches a generator through ctypes, which is slow to set up, and each repeat has a new
 generator. That way, a PSO search at 3 clusters is not five times as fast as the fastest peer
-(docs/speed.md). The generator and its numbers are the same either way.
+(docs/low-level-code.md). The generator and its numbers are the same either way.
 """
 
 from typing import Any

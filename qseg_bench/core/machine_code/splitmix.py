@@ -3,7 +3,7 @@
 Compiled code pays a function call for each number that it draws from NumPy. Each number of
 SplitMix64 depends only on the seed and on its index, so the compiler computes several at once.
 With NumPy's generator, a PSO search takes 1.3 to 1.7 times as long, and cannot stay five times as
-fast as the fastest peer (docs/speed.md).
+fast as the fastest peer (docs/low-level-code.md).
 
 Steele et al. 2014, doi:10.1145/2660193.2660195.
 """
