@@ -31,7 +31,10 @@ def _two_sided(z: np.ndarray) -> np.ndarray:
 
 
 def signed_rank_p(signed_ranks: np.ndarray) -> float:
-    """Wilcoxon's two-sided p. It is given the ranks of the differences' sizes, with their signs."""
+    """The two-sided p-value of Wilcoxon's signed-rank test.
+
+    Each signed rank is the rank of a difference's absolute value, times the difference's sign.
+    """
     ranks, total = np.abs(signed_ranks), abs(signed_ranks.sum())
     has_ties = len(set(ranks.tolist())) < ranks.size
     if ranks.size > (_MOST_EXACT_WITH_TIES if has_ties else _MOST_EXACT):
@@ -46,7 +49,10 @@ def signed_rank_p(signed_ranks: np.ndarray) -> float:
 
 
 def rank_sum_test(scores: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Mann and Whitney's U and two-sided p, of each row's first `size` scores against its rest."""
+    """The Mann-Whitney test on each row: its U statistic, and its two-sided p-value.
+
+    The first `size` scores of a row are one sample, and the remaining scores are the other.
+    """
     ranks, both = mean_ranks(scores), scores.shape[1]
     pairs = size * (both - size)
     u = ranks[:, :size].sum(axis=1) - size * (size + 1) / 2

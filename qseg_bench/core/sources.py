@@ -54,17 +54,9 @@ def kept_on_disk(name: str, find: Callable[[], Any]) -> Any:
     return found
 
 
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """As `ast.walk`, but without the expressions, which are most of a module."""
-    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
-        for statement in getattr(node, block, ()):
-            yield statement
-            yield from _statements(statement)
-
-
 def _imported_by(module: str, text: bytes) -> Iterator[str]:
     """Every dotted name that the module's import statements could refer to."""
-    for node in _statements(ast.parse(text)):
+    for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -21,9 +21,10 @@ from qseg_bench.io.voxels import Voxels, image_values, mask_values, to_grey
 
 @dataclass(frozen=True)
 class OtherSlices:
-    """The slices that will be asked of a volume, so that one pass over its file finds them all.
+    """The numbers of all the slices that a run needs of one volume, so that its file is read once.
 
-    They change no result, so they stay out of the `repr` by which a stored case is known.
+    A stored result is found by the `repr` of its case's arguments. These numbers change no result,
+    so they are left out of it, and adding a slice to a config does not recompute the others.
     """
 
     numbers: frozenset[int] = field(repr=False)

@@ -1,7 +1,5 @@
 """A prediction, and the truth if there is one, drawn on a grey image."""
 
-from typing import Any
-
 import numpy as np
 
 TRUTH, PREDICTION = (240, 228, 66), (86, 180, 233)
@@ -26,23 +24,17 @@ def _outline(mask: np.ndarray) -> np.ndarray:
     return edge
 
 
-def _mixed(grey: np.ndarray, tint: Any, share: float) -> np.ndarray:
-    return ((1 - share) * grey + share * np.asarray(tint)).astype(np.uint8)
-
-
 def outlined(image: np.ndarray, labels: np.ndarray, truth: np.ndarray | None = None) -> np.ndarray:
-    """An 8-bit image as RGB. A binary mask is outlined in blue, and clusters are tinted."""
-    greys = np.arange(256, dtype=np.uint8)[:, None].repeat(3, axis=1)
+    """RGB. A binary mask is outlined in blue; clusters are tinted, each in its own colour."""
+    picture, inside = np.repeat(image[..., None], 3, axis=2), labels > 0
     if labels.dtype == bool:
-        tinted, edge = _mixed(greys, PREDICTION, 0.25), _outline(labels)
-        if edge.mean() >= _MOST_OUTLINE:  # the outline of a speckled mask would cover the scan
-            tinted, edge = _mixed(tinted, PREDICTION, 0.25), np.zeros_like(edge)
-        palettes = [greys, tinted, _mixed(greys, PREDICTION, 1)]
-        chosen = np.where(edge, 2, labels)
+        picture[inside] = 0.75 * picture[inside] + 0.25 * np.array(PREDICTION)
+        if (edge := _outline(labels)).mean() < _MOST_OUTLINE:
+            picture[edge] = PREDICTION
+        else:  # the outline of a speckled mask would cover the scan, so its tint is deepened
+            picture[inside] = 0.75 * picture[inside] + 0.25 * np.array(PREDICTION)
     else:
-        palettes = [greys, *(_mixed(greys, tint, 0.4) for tint in TINTS)]
-        chosen = np.where(labels > 0, (labels.astype(int) - 1) % len(TINTS) + 1, 0)
-    picture = np.concatenate(palettes).take(chosen * len(greys) + image, axis=0)
+        picture[inside] = 0.6 * picture[inside] + 0.4 * TINTS[(labels[inside] - 1) % len(TINTS)]
     if truth is not None:
         picture[_outline(truth)] = TRUTH
     return picture

@@ -17,7 +17,7 @@ _MAKING_TABLES = "Making the tables"
 
 
 class Presented(NamedTuple):
-    """What is said of a run."""
+    """A run's tables and its summary in words, with the files that are written for them."""
 
     tables: dict[str, Table]  # by name
     answer: list[str]  # the sentences that sum it up, if its differences were tested

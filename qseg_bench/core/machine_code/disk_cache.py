@@ -65,19 +65,15 @@ def _use_the_wait(lock: Any) -> None:
     """Compile kernels that will be needed later, for as long as another process has the lock."""
     from numba import typeof
 
-    calls, _coming[0] = _coming[0], iter(())  # those kernels do not start yet others
-    try:
-        while _is_busy(lock) and (call := next(calls, None)):
-            dispatcher, arguments = call
-            if not _is_busy(_lock_of(dispatcher)):
-                dispatcher.compile(tuple(map(typeof, arguments)))
-    finally:
-        _coming[0] = calls
+    while _is_busy(lock) and (call := next(_coming[0], None)):
+        dispatcher, arguments = call
+        if not _is_busy(_lock_of(dispatcher)):
+            dispatcher.compile(tuple(map(typeof, arguments)))
 
 
 @contextmanager
 def expecting(calls: Iterator[Call]) -> Iterator[None]:
-    """Within the `with` block, these calls are compiled ahead in place of idle waiting."""
+    """Within the `with` block, a process that must wait for a kernel compiles these meanwhile."""
     _coming[0] = calls
     try:
         yield

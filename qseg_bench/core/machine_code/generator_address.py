@@ -1,8 +1,8 @@
 """Handing a random generator to compiled code through NumPy's C interface.
 
-numba reaches a generator through ctypes, which is slow to set up, and each repeat has a new
-generator. That way, a PSO search at 3 clusters is not five times as fast as the fastest peer
-(docs/low-level-code.md). The generator and its numbers are the same either way.
+numba's own way goes through ctypes, which is slow to set up, and each repeat has a new generator.
+Without this module, a PSO search at 3 clusters is under five times as fast as the fastest peer
+(docs/low-level-code.md). The random numbers are the same either way.
 """
 
 from typing import Any

@@ -42,7 +42,7 @@ _MIN_FAT = 0.03  # the share of soft tissue that is fat, and also the share that
 
 
 def sampling_step(pixels: int) -> int:
-    """Of an image with so many pixels, every n-th is enough to judge it. This gives n."""
+    """The distance between the sampled pixels of an image that has this many pixels."""
     step = math.ceil(pixels / _SAMPLE_SIZE)
     while math.gcd(step, pixels) > 1:  # or else the same columns are picked in every row
         step += 1
